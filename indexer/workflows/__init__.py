@@ -1,0 +1,1 @@
+"""One module a task that a user can ask of a library."""
