@@ -1,0 +1,56 @@
+"""Split, fold and stem text into terms."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import regex
+import Stemmer
+
+WORD_PATTERN = r"[\p{L}\p{M}\p{N}]+"
+LETTERS_PATTERN = r"[\p{L}\p{M}]+"
+MAX_WORD_LENGTH = 64
+
+SNOWBALL = {
+    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
+    "en": "english", "eo": "esperanto", "es": "spanish", "et": "estonian", "eu": "basque",
+    "fa": "persian", "fi": "finnish", "fr": "french", "ga": "irish", "hi": "hindi", "hu": "hungarian",
+    "hy": "armenian", "id": "indonesian", "it": "italian", "lt": "lithuanian", "ne": "nepali",
+    "nl": "dutch", "no": "norwegian", "pl": "polish", "pt": "portuguese", "ro": "romanian",
+    "ru": "russian", "sr": "serbian", "st": "sesotho", "sv": "swedish", "ta": "tamil",
+    "tr": "turkish", "yi": "yiddish",
+}  # fmt: skip
+
+_UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED_RUN = regex.compile(rf"[[{_UNSPACED_SCRIPTS}]&&[\p{{L}}\p{{M}}]]+", regex.VERSION1)
+_WORD = regex.compile(WORD_PATTERN)
+_LETTERS = regex.compile(LETTERS_PATTERN)
+
+
+def _character_pairs(run: "regex.Match[str]") -> str:
+    text = run[0]
+    return " " + " ".join(text[at : at + 2] for at in range(max(len(text) - 1, 1))) + " "
+
+
+def spellings(text: str, digits: bool = True) -> list[str]:
+    """The words of a text as it spells them. Scripts without spaces give overlapping character pairs."""
+    if not text.isascii():
+        text = _UNSPACED_RUN.sub(_character_pairs, unicodedata.normalize("NFC", text).replace("\xad", ""))
+    return [word[:MAX_WORD_LENGTH] for word in (_WORD if digits else _LETTERS).findall(text)]
+
+
+def fold(spelling: str) -> str:
+    """Lower case as the engine does it: letter by letter, so İ gives i and Σ never gives ς."""
+    return spelling.replace("İ", "i").replace("Σ", "σ").lower()
+
+
+def words(text: str, digits: bool = True) -> list[str]:
+    """The lower-case words of a text, in order."""
+    return [fold(spelling) for spelling in spellings(text, digits)]
+
+
+def stems(distinct_words: Sequence[str], language: str) -> list[str]:
+    """Each word's Snowball stem, or the word itself in a language with no stemmer."""
+    if language not in SNOWBALL:
+        return list(distinct_words)
+    stemmed: list[str] = Stemmer.Stemmer(SNOWBALL[language], 0).stemWords(distinct_words)
+    return stemmed
