@@ -43,10 +43,16 @@ class Record:
     """The source's whole subject strings, with subdivisions, for display."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """The names that the source gives to ids in `categories`."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """For an authority number in `categories`, the id that its heading has in records that give no number."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """The source's other fields, kept and exported but not public."""
     marc: str = ""
-    """The original record, where the source is MARC."""
+    """The original record, where the source is MARC, as MARCMaker text."""
+    source: str = field(default="", compare=False)
+    """The file or address that the record was just read from. It is not stored."""
+    position: str = field(default="", compare=False)
+    """Its place in `source`, such as `line 12`."""
 
 
 @dataclass(frozen=True, slots=True)
