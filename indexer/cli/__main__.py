@@ -1,0 +1,3 @@
+from indexer.cli import main
+
+main(prog_name="catalogist")

@@ -1,0 +1,1 @@
+"""Talking to OpenSearch, and running a node of one's own."""
