@@ -1,0 +1,106 @@
+"""Records from files, folders, standard input and OAI-PMH endpoints."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from indexer.errors import InputError
+from indexer.formats.options import KEYWORDS, ReadOptions
+from indexer.formats.recognition import recognise
+from indexer.formats.sources import STANDARD_INPUT, Entry, open_source, source_name
+from indexer.progress import Reporter
+from indexer.records import Record, Refusal
+
+_READERS = {
+    "jsonl": ("json_records", "read_lines"),
+    "json": ("json_records", "read_document"),
+    "csv": ("delimited", "read"),
+    "tsv": ("delimited", "read"),
+    "xlsx": ("workbooks", "read"),
+    "annif": ("annif", "read_lines"),
+    "marc": ("marc.records", "read_binary"),
+    "mrk": ("marc.records", "read_text"),
+    "bibtex": ("bibtex", "read"),
+    **{name: ("tagged", f"read_{name}") for name in ("ris", "nbib", "endnote", "wos")},
+    **dict.fromkeys(("xml", "marcxml", "pubmed-xml", "oai-dc"), ("xml_records", "read")),
+}
+
+
+def read_records(
+    sources: str | Path | Iterable[str | Path],
+    options: ReadOptions | None = None,
+    reporter: Reporter | None = None,
+    harvests: dict[str, str] | None = None,
+) -> Iterator[Entry]:
+    """Stream the records of each source, with a `Refusal` in the place of each that cannot be read.
+
+    A source is a file, a folder, `-` or an OAI-PMH address. One that holds no records raises `InputError`,
+    and one that breaks off ends with a `Refusal`. `harvests` maps an address to the time of its last
+    harvest; only later changes are fetched, and the time is renewed once all have been read.
+    """
+    listed = [sources] if isinstance(sources, str | Path) else list(sources)
+    for source in listed:
+        if source != STANDARD_INPUT and not _is_address(source) and not Path(source).exists():
+            raise InputError(f"{source}: there is no such file or folder. Check the path.")
+    return _read_all(listed, options or ReadOptions(), reporter or Reporter(), harvests)
+
+
+def _read_all(
+    sources: list[str | Path], options: ReadOptions, reporter: Reporter, harvests: dict[str, str] | None
+) -> Iterator[Entry]:
+    prefix = options.source and f"{options.source}:"
+    categorized = with_keywords = False
+    for source in sources:
+        for entry in _read_source(source, options, reporter, harvests):
+            if isinstance(entry, Record):
+                categorized = categorized or bool(entry.categories)
+                with_keywords = with_keywords or bool(entry.keywords)
+            if prefix and not isinstance(entry, Refusal) and not entry.id.startswith(prefix):
+                entry = replace(entry, id=prefix + entry.id)
+            yield entry
+    if options.categories and with_keywords and not categorized:
+        reporter.notice(
+            "These records have keywords but no subjects. "
+            f"To make the keywords their categories, give --subjects {KEYWORDS}."
+        )
+
+
+def _is_address(source: str | Path) -> bool:
+    return isinstance(source, str) and source.startswith(("http://", "https://"))
+
+
+def _read_source(
+    source: str | Path, options: ReadOptions, reporter: Reporter, harvests: dict[str, str] | None
+) -> Iterator[Entry]:
+    if _is_address(source):
+        from indexer.formats.harvesting import harvest
+
+        return harvest(str(source), options, reporter, {} if harvests is None else harvests)
+    if source != STANDARD_INPUT and Path(source).is_dir():
+        from indexer.formats.folders import read_folder
+
+        return read_folder(Path(source), options, reporter, _read_file)
+    return _read_file(source, options, reporter)
+
+
+def _read_file(path: str | Path, options: ReadOptions, reporter: Reporter) -> Iterator[Entry]:
+    count = 0
+    with open_source(path, options, reporter) as source:
+        if not source.preview:
+            raise InputError("it is empty. Give a file that holds records.")
+        name = options.input_format or recognise(source)
+        module, function = _READERS[name]
+        read: Callable[..., Iterator[Entry]] = getattr(import_module(f"indexer.formats.{module}"), function)
+        try:
+            for entry in read(source):
+                count += 1
+                yield entry
+        except InputError as error:
+            if not count:
+                raise
+            yield Refusal(source_name(path), f"after record {count}", f"the rest was not read: {error}")
+        if not count:
+            raise InputError(
+                f"no records were found in it, read as {name}. Check the file, or --input-format."
+            )

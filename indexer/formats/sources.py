@@ -1,0 +1,194 @@
+"""One input, as a stream of bytes, text or lines, in bounded memory."""
+
+import codecs
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from functools import cached_property, partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, cast
+
+from indexer.errors import InputError
+from indexer.formats import limits
+from indexer.formats.fields import make_record
+from indexer.formats.options import KEYWORDS, ReadOptions
+from indexer.progress import Reporter
+from indexer.records import Deletion, Record, Refusal
+
+Entry = Record | Deletion | Refusal
+
+STANDARD_INPUT = "-"
+_CHUNK = 1 << 16
+_SAMPLE_CHUNKS = 16
+# Left to choose among all encodings, a detector takes a short German file for Icelandic.
+_ENCODINGS = (
+    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("mac-roman", "cp932", "gb18030", "cp949"),
+)
+_XML_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding=[\"']([\w.-]+)")
+
+
+class Source:
+    """A named stream of bytes that is read once, with the options and the reporter of the reading."""
+
+    def __init__(self, name: str, chunks: Iterator[bytes], options: ReadOptions, reporter: Reporter) -> None:
+        self.name = name
+        self.options = options
+        self.reporter = reporter
+        self.suffix = Path(name.lower().removesuffix(".gz")).suffix
+        self.head = next(chunks, b"")
+        self.chunks = chain([self.head], chunks)
+        self._said: set[str] = set()
+
+    @cached_property
+    def preview(self) -> str:
+        """The start of the text, with only its ASCII characters sure to be right: enough to tell formats."""
+        text = self.head.replace(b"\0", b"").decode("latin-1").lstrip("\xef\xbb\xbf\xff\xfe")
+        return text.replace("\r\n", "\n").replace("\r", "\n").lstrip()
+
+    def text(self) -> Iterator[str]:
+        """Blocks of text with `\\n` line ends. A byte that cannot be decoded becomes a lone surrogate."""
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        for block in self._decoded():
+            yield newlines.decode(block).replace("\ufeff", "")
+        yield newlines.decode("", final=True)
+
+    def lines(self) -> Iterator[str]:
+        """The lines without their ends. One that is too long for a record is cut just past the limit."""
+        for line in pieces(self.text(), "\n"):
+            yield line.rstrip("\x1a")  # DOS programs end a file with it
+
+    def record(self, position: str, fields: Mapping[str, Any], extra: Mapping[str, Any]) -> Entry:
+        """The record with these fields, or the reason why there is none."""
+        if self.options.subjects == KEYWORDS and fields.get("keywords"):
+            fields = {**fields, "categories": fields["keywords"], "keywords": (), "labels": {}, "aliases": {}}
+        try:
+            return make_record(fields, extra, self.name, position)
+        except InputError as error:
+            return self.refusal(position, str(error))
+
+    def refusal(self, position: str, reason: str) -> Refusal:
+        return Refusal(self.name, position, reason)
+
+    def note_once(self, kind: str, message: str) -> None:
+        self._say(self.reporter.notice, kind, message)
+
+    def warn_once(self, kind: str, message: str) -> None:
+        self._say(self.reporter.warning, kind, message)
+
+    def _say(self, send: Callable[[str], None], kind: str, message: str) -> None:
+        if kind not in self._said:
+            self._said.add(kind)
+            send(f"{self.name}: {message}")
+
+    def _decoded(self) -> Iterator[str]:
+        encoding, ahead = self.options.encoding, []
+        if not encoding:
+            # ASCII says nothing of the encoding, so the choice waits for the first other byte.
+            for chunk in self.chunks:
+                if not chunk.isascii() or b"\0" in chunk:
+                    ahead = [chunk, *islice(self.chunks, _SAMPLE_CHUNKS)]
+                    break
+                yield chunk.decode()
+            encoding = self._encoding(b"".join(ahead))
+        try:
+            yield from codecs.iterdecode(chain(ahead, self.chunks), encoding, "surrogateescape")
+        except (LookupError, UnicodeError):
+            raise InputError(
+                f'it cannot be read as "{encoding}". Give its encoding with --encoding, such as windows-1252.'
+            ) from None
+
+    def _encoding(self, sample: bytes) -> str:
+        if b"\0" not in sample[:1000] and is_utf8(sample):
+            return "utf-8"
+        declared = _XML_ENCODING.match(self.head)
+        if declared and not declared[1].lower().startswith(b"utf"):
+            encoding = declared[1].decode()
+        else:
+            import chardet
+
+            found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)
+            encoding = found["encoding"] or "Windows-1252"
+        self.note_once("encoding", f"read as {encoding}. If letters look wrong, give --encoding.")
+        return encoding
+
+
+def is_utf8(sample: bytes) -> bool:
+    """Whether the bytes are UTF-8, but for damage that is rarer than their sound non-ASCII characters."""
+    sound = codecs.getincrementaldecoder("utf-8")("ignore")
+    text = sound.decode(sample)
+    damaged = len(sample) - len(text.encode()) - len(sound.getstate()[0])
+    others = len(text) - len(text.encode("ascii", "ignore"))
+    return sample.isascii() or sample.startswith(codecs.BOM_UTF8) or (others > 0 and damaged <= others)
+
+
+def pieces(blocks: Iterator[str], end: str) -> Iterator[str]:
+    """The text between the `end` characters. A piece too long for a record is cut just past the limit."""
+    held: list[str] = []
+    size = 0
+    for block in blocks:
+        first, *others = block.split(end)
+        if size <= limits.RECORD_SIZE:
+            held.append(first[: limits.RECORD_SIZE + 1 - size])
+        size += len(first)
+        limits.check_skipped(size)
+        if others:
+            yield "".join(held)
+            held = [others.pop()]
+            size = len(held[0])
+            yield from others
+    if size:
+        yield "".join(held)
+
+
+def source_name(path: str | Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+@contextmanager
+def open_source(path: str | Path, options: ReadOptions, reporter: Reporter) -> Iterator[Source]:
+    """A file or standard input, unpacked if it is gzip. An error within the block gets the file's name."""
+    chunks = _chunks(path)
+    try:
+        yield Source(source_name(path), chunks, options, reporter)
+    except InputError as error:
+        raise InputError(f"{source_name(path)}: {error}") from None
+    finally:
+        chunks.close()
+
+
+def _chunks(path: str | Path) -> Generator[bytes, None, None]:
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else Path(path).open("rb") as file:
+            stream = file if isinstance(file, io.BufferedReader) else io.BufferedReader(cast("Any", file))
+            if stream.peek(2).startswith(b"\x1f\x8b"):
+                yield from _unpacked(stream)
+            else:
+                yield from iter(partial(stream.read, _CHUNK), b"")
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError("the gzip data is damaged or cut short. Fetch or export the file again.") from None
+    except OSError as error:
+        raise InputError(
+            f"it cannot be read ({error.strerror}). Check the path and its permissions."
+        ) from None
+
+
+def _unpacked(stream: io.BufferedReader) -> Iterator[bytes]:
+    """Whole chunks, and before an error all that could be unpacked."""
+    held = b""
+    try:
+        for chunk in iter(partial(gzip.GzipFile(fileobj=stream).read1, _CHUNK), b""):
+            held += chunk
+            if len(held) >= _CHUNK:
+                yield held
+                held = b""
+    except EOFError:
+        yield held
+        raise
+    yield held
