@@ -1,5 +1,6 @@
 """What a cataloger can say of a record, and the sums of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -53,3 +54,12 @@ class Acceptance:
         """The same among assigned categories: the precision that catalogers have seen."""
         judged = self.assigned_accepted + self.assigned_rejected
         return self.assigned_accepted / judged if judged else None
+
+
+@dataclass(frozen=True, slots=True)
+class AcceptanceReport:
+    """The verdicts that hold now."""
+
+    total: Acceptance
+    by_category: Mapping[str, Acceptance]
+    records_done: int

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 
+from indexer.identifiers import canonical_id
+
 _URI = re.compile(r"https?://(?:www\.)?(\S+)[/#]([^/#\s]+)/?", re.IGNORECASE)
 _PREFIXED = re.compile(r"([A-Za-z][\w-]*):([^\s:/]+)")
 
@@ -52,7 +54,7 @@ def _split_identifier(identifier: str) -> tuple[str, str]:
 
 
 def _same_namespace(first: str, second: str, local_name: str) -> bool:
-    if not first or not second:
+    if bool(first) != bool(second):
         return not local_name.isdigit()  # any two schemes have a number 17
     return first == second or first in re.split("[/.]", second) or second in re.split("[/.]", first)
 
@@ -98,9 +100,9 @@ class Vocabulary:
         name = name.strip().removeprefix("<").removesuffix(">")
         if name in self._by_id:
             return [self._by_id[name]]
-        if name in self.aliases:
-            return [self.aliases[name]]
-        namespace, local_name = _split_identifier(name)
+        if (canonical := canonical_id(name)) in self.aliases:
+            return [self.aliases[canonical]]
+        namespace, local_name = _split_identifier(canonical)
         return (
             [
                 category
@@ -121,14 +123,14 @@ class Vocabulary:
 
     @cached_property
     def aliases(self) -> Mapping[str, Category]:
-        """The category that each alias stands for."""
-        return {alias: category for category in self for alias in category.aliases}
+        """The category that each alias, in its canonical spelling, stands for."""
+        return {canonical_id(alias): category for category in self for alias in category.aliases}
 
     @cached_property
     def _by_local_name(self) -> dict[str, list[tuple[str, Category]]]:
         found: dict[str, list[tuple[str, Category]]] = {}
         for category in self:
-            namespace, local_name = _split_identifier(category.id)
+            namespace, local_name = _split_identifier(canonical_id(category.id))
             found.setdefault(local_name, []).append((namespace, category))
         return found
 

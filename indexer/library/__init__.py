@@ -2,11 +2,15 @@
 
 from indexer.library.base import Connection
 from indexer.library.care import Care
+from indexer.library.loading import Loading
+from indexer.library.reviewing import Reviewing
 
 __all__ = ["Connection", "Library"]
 
 
 class Library(
+    Loading,
+    Reviewing,
     Care,
 ):
     """One named collection of records, with its vocabulary, decisions and model.

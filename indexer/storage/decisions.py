@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from indexer.decisions import WHOLE_RECORD, Acceptance, Decision
+from indexer.decisions import WHOLE_RECORD, Acceptance, AcceptanceReport, Decision
 from indexer.engine.client import Action, Engine
 from indexer.engine.failures import refusal
 from indexer.storage.entries import Review
@@ -77,7 +77,7 @@ class Decisions:
             filters.append({"term": {"verdict": verdict}})
         return self._engine.count(self._index, {"bool": {"filter": filters}})
 
-    def acceptance(self) -> dict[str, Acceptance]:
+    def acceptance(self) -> AcceptanceReport:
         """For each category, how often it was accepted and rejected."""
         sources = [{name: {"terms": {"field": name}}} for name in ("category", "verdict", "assigned")]
         composite: dict[str, Any] = {"size": _PAGE, "sources": sources}
@@ -95,7 +95,7 @@ class Decisions:
                 assigned = (accepted, rejected) if key["assigned"] else (0, 0)
                 found[key["category"]] += Acceptance(accepted, rejected, *assigned)
             if len(counts["buckets"]) < _PAGE:
-                return dict(found)
+                return AcceptanceReport(sum(found.values(), Acceptance()), dict(found), self.count("done"))
             composite["after"] = counts["after_key"]
 
     def _change(

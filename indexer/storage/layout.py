@@ -23,7 +23,7 @@ def index_settings(state: State, shards: int = 1) -> Json:
 
 def unindexed(state: State) -> Json:
     """An index whose documents are only ever read by id."""
-    return {"settings": index_settings(state), "mappings": {"enabled": False}}
+    return {"settings": {**index_settings(state), "refresh_interval": "30s"}, "mappings": {"enabled": False}}
 
 
 def annotation_mapping(category_id: Json = _KEYWORD) -> Json:
@@ -35,7 +35,7 @@ def annotation_mapping(category_id: Json = _KEYWORD) -> Json:
             "accepted_categories": _KEYWORD,
             "rejected_categories": _KEYWORD,
             "machine_categories": {"properties": {"id": category_id}},
-            "proposed": {"properties": {"id": {**_KEYWORD, "doc_values": False}}},
+            "proposed": {"properties": {"id": _KEYWORD}},
             "needs_review": _BOOLEAN,
             "training": _BOOLEAN,
             "seen_by": _KEYWORD,
@@ -51,7 +51,8 @@ def records_index(state: State) -> Json:
     from indexer.storage.searchable import ANALYSIS, SEARCH_MAPPING
 
     return {
-        "settings": {**index_settings(state, state.shards), "analysis": ANALYSIS},
+        # Every writer refreshes when it is done. Doing so each second meanwhile only makes small segments.
+        "settings": {**index_settings(state, state.shards), "refresh_interval": "10s", "analysis": ANALYSIS},
         "mappings": {
             "dynamic": False,
             "properties": {
@@ -78,7 +79,7 @@ def categories_index(state: State) -> Json:
         "analyzer": {"names": {"tokenizer": "words", "filter": ["lowercase"]}},
     }
     return {
-        "settings": {**index_settings(state), "analysis": analysis},
+        "settings": {**index_settings(state), "refresh_interval": "10s", "analysis": analysis},
         "mappings": {
             "dynamic": False,
             "properties": {

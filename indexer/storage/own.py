@@ -1,7 +1,7 @@
 """The records of a library that has its own index."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -10,7 +10,7 @@ from indexer.engine.client import Action, Outcome
 from indexer.records import Record
 from indexer.storage.entries import Annotation, Entry
 from indexer.storage.layout import ANNOTATION, Json
-from indexer.storage.records import TRAINING, Records, Revision, Stored, batches, stored
+from indexer.storage.records import EVERYTHING, TRAINING, Records, Revision, Stored, batches, stored
 from indexer.storage.searchable import search_fields
 
 if TYPE_CHECKING:
@@ -85,6 +85,13 @@ class OwnRecords(Records):
     def restore(self, entries: Iterable[Entry]) -> None:
         """Write entries as they are."""
         self._engine.write(Action("index", self.index, e.given.id, self._document(e)) for e in entries)
+        self.refresh()
+
+    def reindex(self) -> None:
+        """Derive every record's searchable fields again, as after a change of the public fields."""
+        self.refresh()
+        for ids in batches(self._ids(EVERYTHING)):
+            self.revise(self.fetch(ids, marc=True), lambda entry: replace(entry, given=replace(entry.given)))
         self.refresh()
 
     def remove(self, ids: Iterable[str]) -> None:

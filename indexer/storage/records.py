@@ -186,7 +186,11 @@ class Records(ABC):
         return Rules(self._store.vocabulary(state), frozenset(state.blocked))
 
     def revise(
-        self, items: Sequence[Stored], change: Callable[[Entry], Entry] | None = None, always: bool = False
+        self,
+        items: Sequence[Stored],
+        change: Callable[[Entry], Entry] | None = None,
+        always: bool = False,
+        before_writing: Callable[[Sequence[Revision]], None] | None = None,
     ) -> list[Revision]:
         """Apply a change to a batch, settle each entry's categories, and write those that differ.
 
@@ -198,14 +202,18 @@ class Records(ABC):
         rules = self.rules()
         for _ in range(_ATTEMPTS):
             reviews = self._store.decisions.reviews([item.entry.given.id for item in items])
-            actions = []
+            planned = []
             for item in items:
                 changed = change(item.entry) if change else item.entry
                 after = settle(changed, reviews.get(changed.given.id), rules)
                 if always or after.annotation != item.written or after.given is not item.entry.given:
-                    actions.append(self._write(Revision(item, after)))
+                    planned.append(Revision(item, after))
+            if planned:
+                self.check_writable()
+                if before_writing:
+                    before_writing(planned)
             written, again = [], []
-            for outcome in self._engine.bulk(actions):
+            for outcome in self._engine.bulk(map(self._write, planned)):
                 if not outcome.error:
                     written.append(outcome.action.tag)
                 elif outcome.status in (404, 409):
