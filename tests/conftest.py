@@ -1,10 +1,9 @@
 """Fixtures for all tests: one real OpenSearch node, and libraries that are deleted afterwards."""
 
 import os
-import shutil
-import tempfile
+import socket
 import uuid
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -16,6 +15,7 @@ from indexer.cli import main
 from indexer.engine.client import Engine
 from indexer.errors import NotFoundError
 from indexer.library import Library
+from tests.nodes import temporary_home
 
 settings.register_profile(
     "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -30,7 +30,7 @@ def pytest_addoption(parser):
 def pytest_configure():
     # Tests must never reach the engine, or use the credentials, that the developer works with.
     for name in [name for name in os.environ if name.startswith("CATALOGIST_")]:
-        if name not in ("CATALOGIST_TEST_URL", "CATALOGIST_CACHE"):
+        if name not in ("CATALOGIST_TEST_URL", "CATALOGIST_CACHE", "CATALOGIST_CHROMIUM"):
             del os.environ[name]
     os.environ["CATALOGIST_DEBUG"] = "1"
 
@@ -43,16 +43,10 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(scope="session", autouse=True)
 def home():
-    """The home of the whole run. It is not under pytest's own folder, which root's node could not enter."""
-    folder = Path(tempfile.mkdtemp(prefix="catalogist-test-"))
-    folder.chmod(0o755)
-    os.environ["CATALOGIST_HOME"] = str(folder)
-    yield folder
-    if (folder / "node").exists():
-        from indexer.engine.node import LocalNode
-
-        LocalNode(folder).stop()
-    shutil.rmtree(folder)
+    """The home of the whole run."""
+    with temporary_home() as folder:
+        os.environ["CATALOGIST_HOME"] = str(folder)
+        yield folder
 
 
 @pytest.fixture(scope="session")
@@ -115,3 +109,18 @@ def shared():
     if not (folder / "corpora").is_dir():
         pytest.skip("../shared is not there")
     return folder
+
+
+@pytest.fixture
+def dead_url():
+    """An address on loopback that refuses connections, held so that nothing else can take it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def new_home():
+    """Makes homes for nodes of a test's own, and stops those nodes afterwards."""
+    with ExitStack() as homes:
+        yield lambda: homes.enter_context(temporary_home())

@@ -1,4 +1,4 @@
-"""What all commands share: the engine's options, opening a library, asking, and the exit status for refusals."""
+"""What all commands share: the engine's options, opening a library, asking, and exit status 3."""
 
 import sys
 from collections.abc import Callable

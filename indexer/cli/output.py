@@ -60,7 +60,7 @@ def print_rows(rows: Iterable[Any], output_format: str, columns: Sequence[str] |
 def print_object(value: Any, output_format: str) -> None:
     """One dataclass or mapping. As a table, it has a line for each field."""
     if output_format == "table":
-        lines = [[_heading(name), _cell(field)] for name, field in _fields(value).items()]
+        lines = [[_heading(name), _cell(field, name)] for name, field in _fields(value).items()]
         _print_aligned(lines, [False, False])
     elif output_format == "json":
         import msgspec
@@ -123,6 +123,8 @@ def _print_table(names: list[str], rows: Iterable[list[Any]]) -> None:
 
 
 def _heading(name: str) -> str:
+    if name in ("url", "pid", "id", "isbn", "doi"):
+        return name.upper()
     return name[:1].upper() + name[1:].replace("_", " ")
 
 

@@ -9,7 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 from opensearchpy import Urllib3AWSV4SignerAuth
 
-from indexer.errors import InputError
+from indexer.engine.node import LocalNode
+from indexer.errors import EngineUnavailableError, InputError
 
 Headers = dict[str, str]
 Signer = Callable[[str, str, bytes | None], Headers]
@@ -25,21 +26,43 @@ class Access:
     ca_file: str | None = None
 
 
-def cluster_access(urls: str) -> Access:
-    """Access to the nodes in a comma-separated list, with credentials from the URLs or the environment."""
-    # A comma inside a password is not followed by a scheme, and has an @ after it.
-    nodes = [_split(url) for url in re.split(r"[,\s]+(?=\w+://|[^@]*$)", urls.strip(", \t\r\n"))]
-    login = next((login for _, login in nodes if login), ("", ""))
-    ca_file = os.environ.get("CATALOGIST_CA_FILE") or None
-    return Access(tuple(url for url, _ in nodes), _signer(*login), ca_file)
+class Cluster:
+    """The nodes in a comma-separated list, with credentials from the URLs or the environment."""
+
+    remedy = "Check that it is running and that --url or CATALOGIST_URL is right."
+
+    def __init__(self, urls: str) -> None:
+        # A comma inside a password is not followed by a scheme, and has an @ after it.
+        nodes = [_split(url) for url in re.split(r"[,\s]+(?=\w+://|[^@]*$)", urls.strip(", \t\r\n"))]
+        login = next((login for _, login in nodes if login), ("", ""))
+        ca_file = os.environ.get("CATALOGIST_CA_FILE") or None
+        self._access = Access(tuple(url for url, _ in nodes), _signer(*login), ca_file)
+
+    def locate(self, first: bool) -> Access:
+        return self._access
+
+
+class OwnNode:
+    """A home's local node. It needs no credentials, and is sent none."""
+
+    def __init__(self, node: LocalNode) -> None:
+        self._node = node
+        self.remedy = f"Start it with `{node.command('start')}`, or run the command again."
+
+    def locate(self, first: bool) -> Access:
+        """Only the first need starts the node: a server must not undo its administrator's `node stop`."""
+        url = self._node.start() if first else self._node.url()
+        if url is None:
+            raise EngineUnavailableError(f"The local node has stopped. {self.remedy}")
+        return Access((url,))
 
 
 def _split(url: str) -> tuple[str, tuple[str, str] | None]:
     """A node's URL without its user and password, and those two."""
     # The URL is never quoted back: a mistyped one may hold a password anywhere.
     wrong = InputError(
-        "The engine's URL (--url or CATALOGIST_URL) is not valid. Write it like https://search.example.org:9200, "
-        "with commas between several nodes, and put a password in CATALOGIST_PASSWORD."
+        "The engine's URL (--url or CATALOGIST_URL) is not valid. Write it like "
+        "https://example.org:9200, with commas between several nodes, and a password in CATALOGIST_PASSWORD."
     )
     try:
         parts = urlsplit(url if "://" in url else f"http://{url}")

@@ -47,7 +47,7 @@ _Chunk = list[tuple[Action, bytes]]
 def stream(
     send: Send, actions: Iterable[Action], patience: float, max_actions: int, max_bytes: int
 ) -> Iterator[Outcome]:
-    """The outcomes in the order of `actions`. One request is under way at a time, so writes keep their order."""
+    """The outcomes in the order of `actions`. With one request at a time, writes keep their order."""
     sender = ThreadPoolExecutor(1, "bulk")
     under_way: Future[list[Outcome]] | None = None
     try:

@@ -11,10 +11,12 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from indexer.engine import bulk
-from indexer.engine.access import Access, cluster_access
+from indexer.engine.access import Cluster, OwnNode
 from indexer.engine.bulk import Action, Outcome
 from indexer.engine.failures import Backoff, RefusedError, partial_answer, refusal
-from indexer.engine.transport import Locator, Transport
+from indexer.engine.folders import find_home
+from indexer.engine.node import LocalNode
+from indexer.engine.transport import Transport
 from indexer.errors import EngineError, EngineUnavailableError, InputError
 from indexer.progress import Reporter
 
@@ -40,18 +42,6 @@ def _one_index(name: str) -> str:
     return name
 
 
-class _Cluster:
-    remedy = (
-        "Check that it is running and that --url or CATALOGIST_URL is right, or unset both for a local node."
-    )
-
-    def __init__(self, urls: str) -> None:
-        self._access = cluster_access(urls)
-
-    def locate(self, first: bool) -> Access:
-        return self._access
-
-
 class Engine:
     """A cluster at `url`, or else the local node of `home`. It connects on first use; threads can share it.
 
@@ -65,14 +55,7 @@ class Engine:
         reporter: Reporter | None = None,
         patience: float = 60,
     ) -> None:
-        locator: Locator
-        if url:
-            locator = _Cluster(url)
-        else:
-            from indexer.engine.folders import find_home
-            from indexer.engine.node import LocalNode
-
-            locator = LocalNode(find_home(home), reporter)
+        locator = Cluster(url) if url else OwnNode(LocalNode(find_home(home), reporter))
         self._transport = Transport(locator, patience)
         self._patience = patience
 

@@ -6,7 +6,7 @@ import ssl
 import threading
 import time
 from collections.abc import Collection, Iterable
-from typing import Any, Protocol, cast
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import msgspec
@@ -15,7 +15,7 @@ from opensearchpy import Urllib3HttpConnection
 from urllib3 import Timeout
 from urllib3.exceptions import ConnectTimeoutError, ReadTimeoutError, SSLError
 
-from indexer.engine.access import Access
+from indexer.engine.access import Access, Cluster, OwnNode
 from indexer.engine.failures import BRIEFLY, Backoff, refusal
 from indexer.errors import EngineUnavailableError, InputError
 
@@ -25,20 +25,10 @@ _TIME_OUTS = 3
 _EVERY_STATUS = range(300, 600)
 
 
-class Locator(Protocol):
-    """Finds the nodes to talk to."""
-
-    remedy: str
-    """What to do when none of them answers."""
-
-    def locate(self, first: bool) -> Access:
-        """The nodes, asked for before the first request and again after all of them have failed."""
-
-
 class Transport:
     """Sends each request to the next node that is alive. Safe to share between threads."""
 
-    def __init__(self, locator: Locator, patience: float) -> None:
+    def __init__(self, locator: Cluster | OwnNode, patience: float) -> None:
         self._locator = locator
         self._patience = patience
         self._lock = threading.Lock()
@@ -80,6 +70,7 @@ class Transport:
                 if time_outs == _TIME_OUTS or (once and not never_sent):
                     raise failure from None
                 if not self._alive(nodes):
+                    # Located afresh, since a local node's port may go to another program once it has stopped.
                     self._nodes = None
                     # A connection that timed out has had its wait already.
                     backoff.wait(failure, 0 if type(cause) is ConnectTimeoutError else BRIEFLY)
@@ -107,7 +98,7 @@ class Transport:
         if isinstance(error, SSLError):
             return EngineUnavailableError(
                 f"{where} did not prove its identity over TLS ({error}). Check that it speaks https under "
-                "this name, and set CATALOGIST_CA_FILE to the certificate of the authority that signed its own."
+                "this name, and set CATALOGIST_CA_FILE to the certificate of its certificate authority."
             )
         if isinstance(error, ReadTimeoutError):
             return EngineUnavailableError(

@@ -2,12 +2,8 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from indexer.progress import Reporter
-
-if TYPE_CHECKING:
-    from indexer.engine.client import Engine
 
 
 class Connection:
@@ -32,11 +28,11 @@ class Connection:
         self.local = not url
         self.home = find_home(home)
         self.reporter = reporter or Reporter()
-        self.engine: Engine = Engine(url, self.home, self.reporter, patience)
+        self.engine = Engine(url, self.home, self.reporter, patience)
 
     def libraries(self) -> list[str]:
         """The names of the libraries in the engine."""
-        from indexer.workflows.status import library_names
+        from indexer.storage.store import library_names
 
         return library_names(self.engine)
 
