@@ -122,7 +122,11 @@ class Columns:
                 values = self._values(field, filled[0], row[filled[0]])
                 fields[field] = values[0] if values else None
                 # Keep what the field has no room for, such as a second title or the rest of a date.
-                if len(filled) > 1 or len(values) > 1 or (field == "year" and _is_more_than_year(values)):
+                if (
+                    len(filled) > 1
+                    or len(values) > 1
+                    or (field == "year" and is_more_than_year(fields[field]))
+                ):
                     continue
             used.update(positions)
         _split_authorities(fields)
@@ -160,8 +164,9 @@ def _is_nothing(value: object) -> bool:
     return isinstance(value, str) and is_nothing(value)
 
 
-def _is_more_than_year(values: list[Any]) -> bool:
-    return bool(values) and (year_in(values[0]) is None or len(str(values[0])) > len("2,024.00"))
+def is_more_than_year(date: object) -> bool:
+    """Whether a record's `year` cannot stand for the whole value."""
+    return year_in(date) is None or len(str(date)) > len("2,024.00")
 
 
 def _split_authorities(fields: dict[str, Any]) -> None:

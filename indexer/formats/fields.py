@@ -66,7 +66,7 @@ def make_record(
     if not (record.title or record.abstract or record.keywords):
         raise InputError("it has no title, abstract or keywords")
     _check_text(record)
-    return record if record.id else replace(record, id=_derived_id(record))
+    return record if record.id else replace(record, id=derived_id(record))
 
 
 def clean(name: str) -> str:
@@ -152,7 +152,7 @@ def _check_text(record: Record) -> None:
         raise InputError(limits.TOO_LONG)
 
 
-def _derived_id(record: Record) -> str:
+def derived_id(record: Record) -> str:
     """A digest of all but the categories. Stored records depend on it: it must never change."""
     described = (
         *(record.title, record.abstract, record.keywords, record.authors, record.year, record.language),

@@ -50,16 +50,24 @@ def _read_all(
     sources: list[str | Path], options: ReadOptions, reporter: Reporter, harvests: dict[str, str] | None
 ) -> Iterator[Entry]:
     prefix = options.source and f"{options.source}:"
-    categorized = with_keywords = False
+    categorized = with_keywords = from_marc = False
     for source in sources:
         for entry in _read_source(source, options, reporter, harvests):
             if isinstance(entry, Record):
                 categorized = categorized or bool(entry.categories)
                 with_keywords = with_keywords or bool(entry.keywords)
+                from_marc = from_marc or bool(entry.marc and (entry.headings or options.subjects))
             if prefix and not isinstance(entry, Refusal) and not entry.id.startswith(prefix):
                 entry = replace(entry, id=prefix + entry.id)
             yield entry
-    if options.categories and with_keywords and not categorized:
+    if categorized or not options.categories:
+        return
+    if from_marc:
+        reporter.notice(
+            f"None of these records has a subject in {options.subjects or 'field 650'}. To take the "
+            "categories from other fields, give --subjects, as in --subjects 6XX or --subjects 082:3."
+        )
+    if with_keywords:
         reporter.notice(
             "These records have keywords but no subjects. "
             f"To make the keywords their categories, give --subjects {KEYWORDS}."

@@ -17,7 +17,7 @@ _BY_SUFFIX = {
 _BY_LINE = {
     "mrk": r"=(?:LDR|000)  ",
     "ris": r"TY {1,2}- ",
-    "nbib": r"PMID- ",
+    "nbib": r"PMID- |OWN - ",
     "wos": r"FN .*\nVR ",
     "endnote": r"%0 \w",
     "bibtex": r"[ \t]*@\w+[ \t]*[{(]",

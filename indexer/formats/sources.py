@@ -23,7 +23,7 @@ from indexer.records import Deletion, Record, Refusal
 Entry = Record | Deletion | Refusal
 
 STANDARD_INPUT = "-"
-_CHUNK = 1 << 16
+CHUNK = 1 << 16
 _SAMPLE_CHUNKS = 16
 # Left to choose among all encodings, a detector takes a short German file for Icelandic.
 _ENCODINGS = (
@@ -63,6 +63,23 @@ class Source:
         """The lines without their ends. One that is too long for a record is cut just past the limit."""
         for line in pieces(self.text(), "\n"):
             yield line.rstrip("\x1a")  # DOS programs end a file with it
+
+    def blocks(self, starts: Callable[[str], bool]) -> Iterator[tuple[str, list[str] | None]]:
+        """The position and the lines of each record that begins at a line; None for one that is too long."""
+        position, size = "", 0
+        held: list[str] = []
+        for number, line in enumerate(self.lines(), 1):
+            if starts(line):
+                if position:
+                    yield position, held if size <= limits.RECORD_SIZE else None
+                position, held, size = f"line {number}", [], 0
+            size += len(line) + 1
+            if size > limits.RECORD_SIZE:
+                limits.check_skipped(size)
+            elif position and line:
+                held.append(line)
+        if position:
+            yield position, held if size <= limits.RECORD_SIZE else None
 
     def record(self, position: str, fields: Mapping[str, Any], extra: Mapping[str, Any]) -> Entry:
         """The record with these fields, or the reason why there is none."""
@@ -170,7 +187,7 @@ def _chunks(path: str | Path) -> Generator[bytes, None, None]:
             if stream.peek(2).startswith(b"\x1f\x8b"):
                 yield from _unpacked(stream)
             else:
-                yield from iter(partial(stream.read, _CHUNK), b"")
+                yield from iter(partial(stream.read, CHUNK), b"")
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError("the gzip data is damaged or cut short. Fetch or export the file again.") from None
     except OSError as error:
@@ -183,9 +200,9 @@ def _unpacked(stream: io.BufferedReader) -> Iterator[bytes]:
     """Whole chunks, and before an error all that could be unpacked."""
     held = b""
     try:
-        for chunk in iter(partial(gzip.GzipFile(fileobj=stream).read1, _CHUNK), b""):
+        for chunk in iter(partial(gzip.GzipFile(fileobj=stream).read1, CHUNK), b""):
             held += chunk
-            if len(held) >= _CHUNK:
+            if len(held) >= CHUNK:
                 yield held
                 held = b""
     except EOFError:

@@ -1,0 +1,130 @@
+"""SKOS in Turtle, N-Triples, RDF/XML or JSON-LD."""
+
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pyoxigraph import Literal, NamedNode, RdfFormat, parse
+
+from analyzers.languages import language_code
+from indexer.errors import InputError
+from indexer.formats.fields import clean
+from indexer.formats.sources import Source
+from indexer.formats.vocabularies.names import choose_label
+from indexer.vocabulary import Category
+
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+_TERMS = "http://purl.org/dc/terms/"
+_GND = "https://d-nb.info/standards/elementset/gnd#"
+_PROPERTIES = {
+    "http://www.w3.org/1999/02/22-rdf-syntax-ns#type": "type",
+    "http://www.w3.org/2000/01/rdf-schema#label": "label",
+    "http://www.w3.org/2002/07/owl#deprecated": "deprecated",
+    **{
+        _SKOS + name: name
+        for name in ("prefLabel", "altLabel", "hiddenLabel", "notation", "broader", "narrower")
+    },
+    **{_SKOS_XL + name: name for name in ("prefLabel", "altLabel", "hiddenLabel", "literalForm")},
+    _TERMS + "isReplacedBy": "isReplacedBy",
+    _TERMS + "replaces": "replaces",
+    "http://www.loc.gov/mads/rdf/v1#useInstead": "isReplacedBy",
+    _GND + "preferredNameForTheSubjectHeading": "prefLabel",
+    _GND + "variantNameForTheSubjectHeading": "altLabel",
+    _GND + "broaderTermGeneral": "broader",
+}
+_INVERSES = {"narrower": "broader", "replaces": "isReplacedBy"}
+_NOT_CONCEPTS = re.compile(r"[#/](?:ConceptScheme|(?:Ordered)?Collection|Ontology|\w*Property|Dataset)$")
+_FORMATS = {"turtle": RdfFormat.TURTLE, "xml": RdfFormat.RDF_XML}
+_BASE = "file:///"
+
+Statements = dict[str, list[tuple[str, str | None]]]
+"""For each property its values, each with its language: empty for none, None for a resource."""
+
+
+def read_skos(source: Source, kind: str, language: str) -> Iterator[Category]:
+    resources = _resources(source, kind)
+    for uri, statements in resources.items():
+        types = [value for value, _ in statements.get("type", ())]
+        is_concept = _SKOS + "Concept" in types or (
+            ("prefLabel" in statements or "isReplacedBy" in statements)
+            and not any(map(_NOT_CONCEPTS.search, types))
+        )
+        if is_concept and not uri.startswith("_:"):
+            yield _category(uri, statements, resources, language)
+
+
+def _resources(source: Source, kind: str) -> dict[str, Statements]:
+    resources: dict[str, Statements] = defaultdict(dict)
+    with tempfile.TemporaryFile() as file:
+        file.writelines(block.encode(errors="surrogateescape") for block in _checked(source, kind))
+        file.seek(0)
+        try:
+            for quad in parse(file, _FORMATS.get(kind, RdfFormat.JSON_LD), base_iri=_BASE, lenient=True):
+                if name := _PROPERTIES.get(quad.predicate.value):
+                    subject, target = _name(quad.subject), quad.object
+                    value = (target.value, target.language or "") if isinstance(target, Literal) else None
+                    if name in _INVERSES:
+                        subject, name, value = _name(target), _INVERSES[name], (subject, None)
+                    resources[subject].setdefault(name, []).append(value or (_name(target), None))
+        except (SyntaxError, MemoryError, OSError) as error:
+            raise InputError(
+                f"it is not valid RDF ({str(error)[:300]}). Correct it, or fetch it again."
+            ) from None
+    return resources
+
+
+def _checked(source: Source, kind: str) -> Iterator[str]:
+    """The text, without an XML declaration of the encoding that it no longer has."""
+    tail, first = "", True
+    for block in source.text():
+        if kind == "xml" and "<!ENTITY" in tail + block:
+            raise InputError(
+                "it declares XML entities, which are never expanded. Use its Turtle edition, or expand "
+                "them with `xmllint --noent --dropdtd`."
+            )
+        yield re.sub(r"\A\s*<\?xml[^>]*>", "", block) if first else block
+        tail, first = (tail + block)[-1000:], False
+    if kind == "xml" and "RDF" not in tail:
+        raise InputError("the XML is cut short. Fetch it again.")
+
+
+def _name(term: object) -> str:
+    return term.value.removeprefix(_BASE) if isinstance(term, NamedNode) else str(term)
+
+
+def _category(uri: str, statements: Statements, resources: dict[str, Statements], language: str) -> Category:
+    def values(name: str) -> list[str]:
+        return sorted({value for value, _ in statements.get(name, ())} - {uri})
+
+    def names(name: str) -> list[tuple[str, str]]:
+        # In SKOS-XL a label is a resource of its own.
+        literals = (
+            literal
+            for value, tag in statements.get(name, ())
+            for literal in (
+                resources.get(value, {}).get("literalForm", ()) if tag is None else [(value, tag)]
+            )
+        )
+        return sorted((tag or "", clean(text)) for text, tag in literals if text.strip())
+
+    preferred = names("prefLabel") or names("label")
+    labels = {language_code(tag): text for tag, text in reversed(preferred)}
+    notation = next(iter(values("notation")), "").strip()
+    label = choose_label(labels, language, notation or uri)
+    others = (text for _, text in (*preferred, *names("altLabel"), *names("hiddenLabel")))
+    successors = values("isReplacedBy")
+    return Category(
+        id=uri,
+        label=label,
+        labels={code: text for code, text in sorted(labels.items()) if code},
+        synonyms=tuple(dict.fromkeys(text for text in others if text not in labels.values())),
+        notation=notation,
+        broader=tuple(values("broader")),
+        deprecated=bool(successors)
+        or not {"true", "1"}.isdisjoint(map(str.lower, values("deprecated")))
+        or any("Deprecated" in name for name in values("type")),
+        # A heading that was split has no one successor.
+        replaced_by=successors[0] if len(successors) == 1 else "",
+    )
