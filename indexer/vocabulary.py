@@ -77,6 +77,14 @@ class Vocabulary:
     def __getitem__(self, category_id: str) -> Category:
         return self._by_id[category_id]
 
+    def get(self, category_id: str) -> Category | None:
+        return self._by_id.get(category_id)
+
+    def label(self, category_id: str) -> str:
+        """A category's label. One that the vocabulary lacks is its own label."""
+        category = self._by_id.get(category_id)
+        return category.label if category else category_id
+
     def is_current(self, category_id: str) -> bool:
         """Whether the vocabulary has this category and has not deprecated it."""
         category = self._by_id.get(category_id)

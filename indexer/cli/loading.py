@@ -1,6 +1,7 @@
 """`ingest`, `remove`, `vocabulary` and `categorize`."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,6 +9,7 @@ import click
 from indexer.cli.common import Function, confirm, exit_if_refused, library_argument, yes_option
 from indexer.cli.output import format_option, print_object, print_rows
 from indexer.cli.reading import read_options
+from indexer.options import METHODS
 
 if TYPE_CHECKING:
     from indexer.library import Library
@@ -50,14 +52,14 @@ def library_options(function: Function) -> Function:
     return function
 
 
-def ingest_options(function: Function) -> Function:
+def ingest_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """All options of `ingest`. Pass them on to `ingest_and_report`."""
     full = click.option("--full", is_flag=True, help="Also remove this source's records that the files lack.")
     return library_options(read_options(full(yes_option(function))))
 
 
 def method_option(function: Function) -> Function:
-    methods = click.Choice(("fusion", "expnet", "wbm", "llsf", "itemsets"), case_sensitive=False)
+    methods = click.Choice(METHODS, case_sensitive=False)
     option = click.option("--method", type=methods, default="fusion", show_default=True, help="How to rank.")
     return option(function)
 
@@ -84,7 +86,7 @@ def ingest_and_report(
     click.echo(f"Records: {', '.join(counts)}.")
     if report.categories_removed:
         click.echo(
-            f"Categories removed from records, since the files no longer give them: {report.categories_removed:,}."
+            f"Categories removed from records that no longer have them: {report.categories_removed:,}."
         )
     return report
 

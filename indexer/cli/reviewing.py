@@ -25,7 +25,7 @@ def _summary(library: "Library", record: "Record") -> dict[str, object]:
     vocabulary = library.vocabulary()
 
     def named(category_id: str) -> str:
-        label = vocabulary[category_id].label if category_id in vocabulary else category_id
+        label = vocabulary.label(category_id)
         return label if label == category_id else f"{label} ({category_id})"
 
     return {

@@ -1,5 +1,6 @@
 """`Library`, the one door to catalogist for programs, commands and pages. Its methods mirror the commands."""
 
+from indexer.library.attaching import Attaching
 from indexer.library.base import Connection
 from indexer.library.care import Care
 from indexer.library.loading import Loading
@@ -11,6 +12,7 @@ __all__ = ["Connection", "Library"]
 class Library(
     Loading,
     Reviewing,
+    Attaching,
     Care,
 ):
     """One named collection of records, with its vocabulary, decisions and model.

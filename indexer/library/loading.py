@@ -53,7 +53,7 @@ class Loading(LibraryBase):
     def load_vocabulary(
         self, source: "VocabularySource", language: str = "", encoding: str = ""
     ) -> "VocabularyReport":
-        """Load or update the categories, from a file or from `Category` objects. `language` picks the labels."""
+        """Load or update the categories, from a file or `Category` objects. `language` picks labels."""
         from indexer.workflows.vocabulary import update_vocabulary
 
         return update_vocabulary(self._store, source, language, encoding, self._reporter)

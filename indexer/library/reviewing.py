@@ -82,4 +82,4 @@ class Reviewing(LibraryBase):
 
         state = self._store.state()
         vocabulary = self._store.vocabulary(state)
-        return [vocabulary[name] if name in vocabulary else Category(name, name) for name in state.blocked]
+        return [vocabulary.get(name) or Category(name, name) for name in state.blocked]

@@ -6,23 +6,24 @@ from typing import Any
 from indexer.engine.client import Engine, path
 from indexer.errors import EngineUnavailableError
 
+FOLLOWED = "followed"
+"""The note that says how far an attached index has been categorized."""
+
 Mark = dict[str, int]
 """For each shard, named `index/uuid/number`, the sequence number up to which every write is done."""
 
 
-def mark(engine: Engine, index: str) -> Mark:
-    """The present moment in an index or alias. Refresh it afterwards to see all writes up to here."""
-    kept = "indices.*.uuid,indices.*.shards.*.seq_no.local_checkpoint"
-    answer = engine.request(
-        "GET", path(index, "_stats", "docs"), params={"level": "shards", "filter_path": kept}
-    )
+def position(engine: Engine, index: str, begun: bool) -> Mark:
+    """How far an index or alias has got: the writes that every copy has done, or that any has `begun`."""
+    number, choose = ("max_seq_no", max) if begun else ("local_checkpoint", min)
+    params = {"level": "shards", "filter_path": f"indices.*.uuid,indices.*.shards.*.seq_no.{number}"}
+    answer = engine.request("GET", path(index, "_stats", "docs"), params=params)
     if not answer.get("indices"):
         raise EngineUnavailableError(f"No shard of {index} is available. Check the cluster's health.")
     return {
-        # A search may reach any copy, so the one that lags most counts.
-        f"{name}/{statistics['uuid']}/{number}": min(copy["seq_no"]["local_checkpoint"] for copy in copies)
+        f"{name}/{statistics['uuid']}/{shard}": choose(copy["seq_no"][number] for copy in copies)
         for name, statistics in answer["indices"].items()
-        for number, copies in statistics.get("shards", {}).items()
+        for shard, copies in statistics.get("shards", {}).items()
     }
 
 

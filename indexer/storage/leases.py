@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from indexer.errors import CatalogistError, ConflictError
@@ -21,7 +22,14 @@ if TYPE_CHECKING:
 
 _RENEW_SECONDS = 30
 _EXPIRY_SECONDS = 600
+_TIME_IN_ID = "%Y%m%d-%H%M%S-%f"
 _held_here: set[str] = set()
+
+
+def began_at(lease_id: str) -> int:
+    """When the work on a model or vocabulary began, in milliseconds since 1970."""
+    moment = datetime.strptime(lease_id.rpartition("-")[0], _TIME_IN_ID).replace(tzinfo=UTC)
+    return int(moment.timestamp() * 1000)
 
 
 def _start_time(pid: int) -> float | None:
@@ -65,7 +73,7 @@ class Leases:
         With `alone`, a second run of this kind on this machine is refused. A run on another machine may have
         been killed unseen, so it is never waited for: both go on, and the later one's result stays live.
         """
-        lease_id = time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + os.urandom(4).hex()
+        lease_id = f"{datetime.now(UTC):{_TIME_IN_ID}}-{os.urandom(2).hex()}"
         lease = Lease(kind, socket.gethostname(), os.getpid(), _start_time(os.getpid()) or 0, time.time())
 
         def claim(state: State) -> State:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from indexer.identifiers import canonical_id
 from indexer.records import Record
 from indexer.vocabulary import Category, Vocabulary
 
@@ -28,16 +29,14 @@ class MetCategories:
                 self._met[name] = replace(self._met[name], label=record.labels[name])
 
     def _known(self, category_id: str) -> Category | None:
-        if category_id in self._met:
-            return self._met[category_id]
-        return self._vocabulary[category_id] if category_id in self._vocabulary else None
+        return self._met.get(category_id) or self._vocabulary.get(category_id)
 
     def _meet(self, name: str, label: str, alias: str) -> None:
         vocabulary = self._vocabulary
         if name in vocabulary:
             self._met[name] = replace(vocabulary[name], label=label) if label else vocabulary[name]
-        elif name in vocabulary.aliases:
-            self._by_alias[name] = vocabulary.aliases[name].id
+        elif canonical_id(name) in vocabulary.aliases:
+            self._by_alias[name] = vocabulary.aliases[canonical_id(name)].id
         elif alias and (twin := self._known(alias)) and not twin.aliases:
             # Real catalogs have one heading both with and without its authority number.
             self._met[twin.id] = replace(twin, aliases=(name,))

@@ -124,9 +124,5 @@ class OwnRecords(Records):
         entries = (_entry(hit["_source"]) for hit in hits)
         return [stored(hit, entry, entry.annotation) for hit, entry in zip(hits, entries, strict=True)]
 
-    def _ids(self, query: Json) -> Iterator[str]:
-        body = {"size": 10_000, "query": query, "_source": False}
-        return (hit["_id"] for hit in self._engine.scan(self.index, body))
-
     def _source(self, marc: bool) -> Json:
         return {"excludes": ["search"] if marc else ["search", "marc"]}

@@ -42,7 +42,7 @@ class Stored(NamedTuple):
     entry: Entry
     written: Annotation | None
     """What the document holds. In an attached index that can lag behind the entry, or be missing."""
-    index: str
+    index_name: str
     document_id: str
     version: Mapping[str, Any]
 
@@ -105,9 +105,6 @@ class Records(ABC):
     def _read(self, hits: Sequence[Json]) -> list[Stored]:
         """The entries of hits that came with their versions."""
 
-    @abstractmethod
-    def _ids(self, query: Json) -> Iterator[str]: ...
-
     def count(self, query: Json | None = None) -> int:
         return self._engine.count(self.index, query)
 
@@ -161,14 +158,18 @@ class Records(ABC):
     def refresh(self) -> None:
         self._engine.refresh(self.index)
 
+    def position(self, begun: bool = False) -> Mark:
+        """How far the index's writes have got: those that are done, or also those `begun`."""
+        return changes.position(self._engine, self.index, begun)
+
     def mark(self) -> Mark:
         """This moment, as plain JSON. Every write before it can be found once this returns."""
-        moment = changes.mark(self._engine, self.index)
+        moment = self.position()
         self.refresh()
         return moment
 
     def training_changed_since(self, mark: Mark, trained: Collection[str]) -> tuple[list[Record], list[str]]:
-        """The training records written since a mark, and those of the ids `trained` that have left training."""
+        """The training records written since a mark, and the ids among `trained` that are no more."""
         now = self.mark()
         if now == mark:
             return [], []
@@ -194,9 +195,9 @@ class Records(ABC):
     ) -> list[Revision]:
         """Apply a change to a batch, settle each entry's categories, and write those that differ.
 
-        No write made meanwhile is lost: a record that has changed since it was read is read and changed again,
-        and one that has been deleted stays so. A review writes `always`, which makes any slower writer that read
-        the decisions before it begin again.
+        No write made meanwhile is lost: a record that has changed since it was read is read and changed
+        again, and one that has been deleted stays so. A review writes `always`, so that a slower writer,
+        which read the decisions before it, must begin again.
         """
         revisions: list[Revision] = []
         rules = self.rules()
@@ -227,7 +228,7 @@ class Records(ABC):
                 again += [revision.after.given.id for revision in written]
             if not again:
                 return revisions
-            items = self.fetch(again, marc=True)
+            items = self._fetch_again(again)
         raise ConflictError(
             f'Record "{again[0]}" is being changed without pause. Run the command again later.'
         )
@@ -236,7 +237,14 @@ class Records(ABC):
         item, after = revision
         # An update merges objects, so the annotation is always sent with all its keys.
         body = {"doc": {ANNOTATION: after.annotation}, "detect_noop": False}
-        return Action("update", item.index, item.document_id, body, item.version, revision)
+        return Action("update", item.index_name, item.document_id, body, item.version, revision)
+
+    def _fetch_again(self, ids: Sequence[str]) -> list[Stored]:
+        return self.fetch(ids, marc=True)
+
+    def _ids(self, query: Json) -> Iterator[str]:
+        body = {"size": 10_000, "query": query, "_source": False}
+        return (hit["_id"] for hit in self._engine.scan(self.index, body))
 
     def _categorized(self) -> Json:
         return TRAINING

@@ -31,6 +31,11 @@ class Attachment:
 
     index: str
     paths: Mapping[str, tuple[str, ...]]
+    id_field: str = ""
+    """The keyword field that finds a record by its id, where that is not the document's `_id`."""
+    language: str = ""
+    """The language of documents that state none. If empty, it is detected."""
+    likely_languages: tuple[str, ...] = ("en",)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Writes the live model's categories to the records that need them."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -10,6 +10,7 @@ from indexer.loads import CategorizeReport
 from indexer.options import SuggestOptions
 from indexer.progress import Advance, Reporter
 from indexer.records import MachineCategory, Record
+from indexer.storage.changes import FOLLOWED, Mark
 from indexer.storage.entries import Entry
 from indexer.storage.layout import ANNOTATION, Json
 from indexer.storage.records import TRAINING, Stored, batches
@@ -20,20 +21,21 @@ from indexer.workflows.revising import revise
 from indexer.workflows.vocabulary import settle_records
 
 _WRITE_BATCH = 500
+_MOST_SLICES = 1024
 
 
-def stamp(state: State, method: str) -> str:
+def _stamp(state: State, method: str) -> str:
     """What a record's `seen_by` is once it needs no more work."""
     return f"{state.model}/{state.edition}/{method}"
 
 
-def _pending(seen_by: Json) -> Json:
-    return {"bool": {"must_not": [TRAINING, seen_by]}}
+def _pending(seen: Json) -> Json:
+    return {"bool": {"must_not": [TRAINING, seen]}}
 
 
 def pending_count(store: Store) -> int:
     """How many records the live model has yet to see, by any method."""
-    return store.records.count(_pending({"prefix": {f"{ANNOTATION}.seen_by": stamp(store.state(), "")}}))
+    return store.records.count(_pending({"prefix": {f"{ANNOTATION}.seen_by": _stamp(store.state(), "")}}))
 
 
 def categorize(
@@ -43,92 +45,132 @@ def categorize(
 
     Each record notes which model has seen it, so a rerun goes on where the last one stopped.
     """
-    if part is not None and not 1 <= part[0] <= part[1] <= 1024:
+    if part is not None and not 1 <= part[0] <= part[1] <= _MOST_SLICES:
         raise InputError(
-            f"There is no slice {part[0]}/{part[1]}. Give I/N, with I from 1 to N and N up to 1,024."
+            f"There is no slice {part[0]}/{part[1]}. Give I/N, with 1 ≤ I ≤ N ≤ {_MOST_SLICES:,}."
         )
     options = SuggestOptions(method=method, limit=1, all_assigned=True)
-    state, records = store.state(), store.records
+    state = store.state()
     if not state.model:
         raise NotTrainedError(
             f'Library "{store.name}" has no model yet. Run `catalogist train {store.name}`.'
         )
-    records.check_writable()
+    store.records.check_writable()
     settle_records(store, reporter)
-    run = _Run(store, state, options)
-    zero_based = part and (part[0] - 1, part[1])
+    run = _Run(store, state, options, reporter)
     if state.attachment is None:
-        records.refresh()
-        query = _pending({"term": {f"{ANNOTATION}.seen_by": run.stamp}})
-        if total := records.count(query):
-            with reporter.task("Categorizing", total // part[1] if part else total) as advance:
-                run.categorize(records.find(query, zero_based), advance)
+        run.categorize_pending(part)
+    elif part is None:
+        run.follow()
     else:
-        from indexer.workflows.following import follow
-
-        with follow(store, run.stamp, zero_based, reporter) as following:
-            run.categorize(following.unseen(), following.advance)
-            following.own_writes += run.writes
-    if run.writes:
-        records.refresh()
+        # No query finds what the owner has changed, so each worker reads the whole of its part.
+        store.records.refresh()
+        run.categorize_matching({"match_all": {}}, part)
     return run.report
 
 
 class _Run:
     """Categorizing by one model, which stays the same even if another is trained meanwhile."""
 
-    def __init__(self, store: Store, state: State, options: SuggestOptions) -> None:
-        self._store, self._model, self._options = store, state.model, options
-        self.stamp = stamp(state, options.method)
+    def __init__(self, store: Store, state: State, options: SuggestOptions, reporter: Reporter) -> None:
+        self._store, self._records, self._reporter = store, store.records, reporter
+        self._model, self._options = state.model, options
+        self._stamp = _stamp(state, options.method)
+        self._writes = 0
         self.report = CategorizeReport()
-        self.writes = 0
 
-    def categorize(self, items: Iterator[Stored], advance: Advance) -> None:
-        first = next(items, None)
-        if first is None:
-            return  # without the cost of loading the model
+    def categorize_pending(self, part: tuple[int, int] | None = None) -> None:
+        self._records.refresh()
+        self.categorize_matching(_pending({"term": {f"{ANNOTATION}.seen_by": self._stamp}}), part)
+
+    def categorize_matching(self, query: Json, part: tuple[int, int] | None) -> None:
+        which, parts = part or (1, 1)
+        if total := self._records.count(query):
+            self._categorize(self._records.find(query, (which - 1, parts)), total // parts)
+
+    def follow(self) -> None:
+        """Read only the documents that an attached index's owner has written since the last round."""
+        note = self._store.note(FOLLOWED)
+        earlier: Mark = note.get("mark", {})
+        if (self._records.position(), self._stamp) == (earlier, note.get("stamp")):
+            return
+        now = self._records.mark()
+        self._categorize(
+            self._records.written_between(earlier, now), None if earlier else self._records.count()
+        )
+        if earlier and note["stamp"] != self._stamp:
+            self.categorize_pending()
+        # Each write takes one sequence number. If ours account for them all, there is nothing to read back.
+        after = self._records.position(begun=True)
+        if after.keys() == now.keys() and sum(after.values()) - sum(now.values()) == self._writes:
+            now = after
+        self._store.write_note(FOLLOWED, {"mark": now, "stamp": self._stamp})
+
+    def _categorize(self, items: Iterable[Stored], total: int | None) -> None:
+        writes = self._writes
+        with self._reporter.task("Categorizing", total) as advance:
+            unseen = self._unseen(items, advance)
+            if first := next(unseen, None):  # else the model need not be loaded
+                for batch in batches(self._suggested(chain([first], unseen)), _WRITE_BATCH):
+                    self._write(batch)
+                    advance(len(batch))
+        if self._writes > writes:
+            self._records.refresh()
+
+    def _unseen(self, items: Iterable[Stored], advance: Advance) -> Iterator[Stored]:
+        """The records for the model. Of the others, those whose annotation lags behind are corrected."""
+        for batch in batches(items):
+            lagging, unseen = [], []
+            for item in batch:
+                annotation = item.entry.annotation
+                if not annotation.training and annotation.seen_by != self._stamp:
+                    unseen.append(item)
+                elif annotation != item.written:
+                    lagging.append(item)
+            self._writes += len(revise(self._store, lagging))
+            advance(len(batch) - len(unseen))
+            yield from unseen
+
+    def _suggested(self, items: Iterable[Stored]) -> Iterator[tuple[Stored, RecordSuggestions]]:
         from indexer.workflows.suggest import suggest
 
         waiting: deque[Stored] = deque()
 
         def records() -> Iterator[Record]:
-            for item in chain([first], items):
+            for item in items:
                 waiting.append(item)
-                yield item.entry.record
+                # Rejections are applied to the proposal, not before it, so that undoing one restores it.
+                yield replace(item.entry.given, rejected_categories=())
 
-        results = suggest(self._store, records(), self._options, model_id=self._model)
-        for batch in batches(results, _WRITE_BATCH):
-            self._write([(waiting.popleft(), result) for result in batch])
-            advance(len(batch))
+        for result in suggest(self._store, records(), self._options, model_id=self._model):
+            yield waiting.popleft(), result
 
-    def _write(self, batch: Iterable[tuple[Stored, RecordSuggestions]]) -> None:
-        items, answers = [], {}
+    def _write(self, batch: list[tuple[Stored, RecordSuggestions]]) -> None:
+        answers = defaultdict(list)  # behind an alias, several documents can have one id
         for item, result in batch:
-            items.append(item)
-            answers[item.entry.given.id] = (item.entry.given, result)
+            answers[item.entry.given.id].append((item.entry.given, result))
 
         def change(entry: Entry) -> Entry:
-            asked, result = answers[entry.given.id]
-            if entry.given is not asked and replace(entry.given, marc="") != asked:
-                return entry  # its text has changed meanwhile; the next run sees it
-            before = entry.annotation
-            assigned = (s for s in result.suggestions if s.assigned)
-            proposed = tuple(MachineCategory(s.id, s.label, round(s.confidence, 4)) for s in assigned)
-            # The model is not shown rejected categories, but undoing a rejection should bring one back.
-            rejected = tuple(c for c in before.proposed if c.id in before.rejected_categories)
-            annotation = replace(
-                before,
-                seen_by=self.stamp,
-                proposed=proposed + rejected,
-                doubtful=result.needs_review,
-                review_value=round(result.review_value, 4),
-            )
-            return Entry(entry.given, annotation, entry.loaded_as)
+            for asked, result in answers[entry.given.id]:
+                if asked is entry.given or asked == replace(entry.given, marc=""):
+                    return self._proposed(entry, result)
+            return entry  # it has changed since the model saw it, and is left for the next run
 
-        for _, after in revise(self._store, items, change):
-            self.writes += 1
-            if after.annotation.seen_by == self.stamp:
+        for _, after in revise(self._store, [item for item, _ in batch], change):
+            self._writes += 1
+            if after.annotation.seen_by == self._stamp:
                 self.report.records += 1
                 self.report.categorized += bool(after.annotation.machine_categories)
                 self.report.categories += len(after.annotation.machine_categories)
                 self.report.needs_review += after.annotation.needs_review
+
+    def _proposed(self, entry: Entry, result: RecordSuggestions) -> Entry:
+        assigned = (suggestion for suggestion in result.suggestions if suggestion.assigned)
+        annotation = replace(
+            entry.annotation,
+            seen_by=self._stamp,
+            proposed=tuple(MachineCategory(s.id, s.label, round(s.confidence, 4)) for s in assigned),
+            doubtful=result.needs_review,
+            review_value=round(result.review_value, 4),
+        )
+        return Entry(entry.given, annotation, entry.loaded_as)

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from analyzers.languages import detect_language
 from indexer.errors import InputError
 from indexer.formats import ReadOptions
 from indexer.loads import IngestReport, LoadOptions, require_consent
 from indexer.progress import Advance, Reporter
 from indexer.records import Record, Refusal
 from indexer.storage.entries import Annotation, Entry, now_ms, settle
+from indexer.storage.languages import detected_language, text_of
 from indexer.storage.met import MetCategories
 from indexer.storage.own import OwnRecords
 from indexer.storage.records import TRAINING, batches
@@ -19,7 +19,7 @@ from indexer.storage.state import State
 from indexer.storage.store import Store
 from indexer.vocabulary import Vocabulary
 from indexer.workflows.remove import own_records, withdraw
-from indexer.workflows.replacing import Sample, as_given, quite_different, replaced, text_of
+from indexer.workflows.replacing import Sample, as_given, quite_different, replaced
 from indexer.workflows.revising import revise, teach
 from indexer.workflows.settings import chosen_language, open_or_create
 from indexer.workflows.sources import Source, read_sources
@@ -34,7 +34,6 @@ from indexer.workflows.vocabulary import (
 )
 
 _REFUSALS_KEPT = 1000
-_SHORT_TEXT = 100
 _NEW, _CHANGED = "new", "changed"
 
 
@@ -97,11 +96,10 @@ class _Load:
 
     def choose_languages(self, staging: Staging) -> None:
         """The library's language is that of its largest load; short texts are taken for a common one."""
-        found = staging.languages
-        common = [code for code, count in found.most_common() if count >= found.total() / 50]
+        common = staging.languages.common
         of_load = self._options.language or next(iter(common), "")
         self.language = (len(staging) > self._size and of_load) or self.state.language or of_load or "en"
-        first = common if found.total() >= 20 else []
+        first = common if staging.languages.size >= 20 else []
         self._likely = list(dict.fromkeys((*first, self.language, *common)))
 
     def compare(self, staging: Staging, new_vocabulary: Vocabulary | None) -> None:
@@ -168,11 +166,11 @@ class _Load:
         settle_records(store, self._reporter, force=overtaken)
 
     def _check_vocabulary_fits(self, vocabulary: Vocabulary, is_new: bool) -> None:
-        """A load in which no category resolves has the wrong vocabulary, unless the library proves it right."""
+        """A load in which no category resolves has the wrong vocabulary, unless stored records fit it."""
         if is_new or not self._size or not self._records.count(TRAINING):
             example = next(iter(vocabulary))
             raise InputError(
-                "None of the records' categories is in the vocabulary, so nothing was loaded. The records have "
+                "None of the records' categories is in the vocabulary, so nothing was loaded. They have "
                 f'"{next(iter(self.report.unknown_categories))}", and the vocabulary has "{example.id}" '
                 f"({example.label}). Give the vocabulary that the records use, or choose their subjects with "
                 "--map categories=COLUMN or --subjects."
@@ -215,14 +213,10 @@ class _Load:
     def _with_language(self, record: Record, stored: Record | None = None) -> Record:
         if record.language:
             return record
-        language, text = self._options.language, text_of(record)
-        if not language and stored is not None and text == text_of(stored):
+        language = self._options.language
+        if not language and stored is not None and text_of(record) == text_of(stored):
             language = stored.language
-        if not language:
-            language = detect_language(text, self._likely)
-            if language not in self._likely and len(text) < _SHORT_TEXT:
-                language = self._likely[0]
-        return replace(record, language=language)
+        return replace(record, language=language or detected_language(record, self._likely))
 
     def _replaced(self, entry: Entry, record: Record, staging: Staging) -> Entry:
         given = as_given(self._with_language(record, entry.given))

@@ -15,8 +15,8 @@ def own_records(store: Store) -> OwnRecords:
     records = store.records
     if not isinstance(records, OwnRecords):
         raise ConflictError(
-            f'Library "{store.name}" is attached to the index "{records.index}", whose owner adds and removes '
-            "its records. Change them there, or load them into a library of another name."
+            f'Library "{store.name}" is attached to the index "{records.index}", whose owner adds and '
+            "removes its records. Change them there, or load them into a library of another name."
         )
     return records
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from analyzers.terms import words
 from indexer.records import Record
 from indexer.storage.entries import Entry, carried_over, resolver
+from indexer.storage.languages import text_of
 from indexer.vocabulary import Vocabulary
 
 _EXAMPLES = 5
@@ -27,10 +28,6 @@ class Sample:
         return ", ".join(self.examples) + (f" and {more:,} more" if more else "")
 
 
-def text_of(record: Record) -> str:
-    return "\n".join((record.title, record.abstract, *record.keywords))
-
-
 def _overlap(first: str, second: str) -> float:
     """The share of the shorter text that the other has too. Words count by length, so `the` counts little."""
     one, other = set(words(first)), set(words(second))
@@ -50,7 +47,7 @@ def quite_different(old: Record, new: Record) -> bool:
 
 
 def as_given(record: Record) -> Record:
-    """A loaded record without what a model said of it. `needs_review` marks a review that was left half done."""
+    """A loaded record without what a model said of it. `needs_review` marks a half-done review."""
     unfinished = record.needs_review and bool(record.accepted_categories)
     if record.machine_categories or record.needs_review != unfinished:
         return replace(record, machine_categories=(), needs_review=unfinished)
@@ -62,14 +59,14 @@ def _names_the_same(new: Record, entry: Entry, vocabulary: Vocabulary) -> bool:
     shown = set(entry.annotation.categories)
     if set(map(resolver(new, vocabulary), new.categories)) == shown:
         return True
-    return set(new.categories) == {vocabulary[c].label if c in vocabulary else c for c in shown}
+    return set(new.categories) == set(map(vocabulary.label, shown))
 
 
 def replaced(entry: Entry, new: Record, file_has_categories: bool, vocabulary: Vocabulary) -> Entry:
     """The entry after a load; the very same object if nothing changes.
 
-    A file with no categories says nothing about them. One that came from `export` must not turn decisions into
-    the source's word, or they could not be undone and a review that is half done would enter training.
+    A file with no categories says nothing about them. One that came from `export` must not turn decisions
+    into the source's word, or they could not be undone and a half-done review would enter training.
     """
     old, shown = entry.given, entry.annotation
     if new == old:

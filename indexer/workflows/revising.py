@@ -43,11 +43,11 @@ def revise(
                 training.append(after.record)
         teach(store, training, gone)
 
-    return store.records.revise(items, change, always, before_writing)
+    return store.records.revise(items, change, always, before_writing) if items else []
 
 
 def correct(store: Store, items: Iterable[Stored]) -> int:
-    """Bring records' category fields into line with the vocabulary, blocks and decisions. Counts the changed."""
+    """Bring records into line with the vocabulary, blocks and decisions, and count those that change."""
     corrected = sum(len(revise(store, batch)) for batch in batches(items))
     if corrected:
         store.records.refresh()

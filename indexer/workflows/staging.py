@@ -5,21 +5,19 @@ does not grow with the file.
 """
 
 import sqlite3
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import msgspec
 
-from analyzers.languages import language_shares
 from indexer.errors import InputError
 from indexer.progress import Reporter
 from indexer.records import Deletion, Record, Refusal
-from indexer.workflows.replacing import Sample, quite_different, text_of
+from indexer.storage.languages import LanguageSample
+from indexer.workflows.replacing import Sample, quite_different
 
 _MAX_ID_BYTES = 512  # the engine's limit
-_LANGUAGE_SAMPLE = 2000
 _DECODER = msgspec.json.Decoder(Record)
 
 
@@ -42,9 +40,7 @@ class Staging:
         self.clashes = Sample()
         """Ids that two files give to quite different records."""
         self.sources_with_categories: set[str] = set()
-        self.languages: Counter[str] = Counter()
-        """The languages that records state, or that are plain from their text, among the first records."""
-        self._sampled = 0
+        self.languages = LanguageSample()
 
     def __len__(self) -> int:
         return int(self._database.execute("SELECT count(*) FROM staged").fetchone()[0])
@@ -67,7 +63,9 @@ class Staging:
         if plan is None:
             rows = self._database.execute("SELECT rowid, record FROM staged WHERE record IS NOT NULL")
         else:
-            query = "SELECT row, record FROM planned JOIN staged ON row = staged.rowid WHERE plan = ? ORDER BY row"
+            query = (
+                "SELECT row, record FROM planned, staged WHERE plan = ? AND row = staged.rowid ORDER BY row"
+            )
             rows = self._database.execute(query, (plan,))
         return ((row, _DECODER.decode(record)) for row, record in rows)
 
@@ -84,10 +82,7 @@ class Staging:
     def _add_record(self, record: Record) -> None:
         if record.categories:
             self.sources_with_categories.add(record.source)
-        if self._sampled < _LANGUAGE_SAMPLE:
-            self._sampled += 1
-            if language := record.language or next(iter(language_shares(text_of(record))), ""):
-                self.languages[language] += 1
+        self.languages.add(record)
         try:
             self._database.execute(
                 "INSERT INTO staged VALUES (?, ?)", (record.id, msgspec.json.encode(record))
@@ -100,8 +95,8 @@ class Staging:
             if quite_different(earlier, record):
                 if earlier.source == record.source:
                     reason = (
-                        f'its id "{record.id}" is also that of a quite different record, at {earlier.position}. '
-                        "Give it an id of its own"
+                        f'its id "{record.id}" is also that of a quite different record, '
+                        f"at {earlier.position}. Give it an id of its own"
                     )
                     self._refuse(Refusal(record.source, record.position, reason))
                     return

@@ -46,7 +46,7 @@ def update_vocabulary(
 
 
 def load_vocabulary(store: Store, vocabulary: Vocabulary, reporter: Reporter) -> VocabularyReport:
-    """Make this the library's vocabulary. Records keep the names that their source gave, so nothing is lost."""
+    """Make this the library's vocabulary. Records keep their source's names, so nothing is lost."""
     before = store.vocabulary()
     with reporter.task("Storing the vocabulary"):
         store.categories.replace(vocabulary)
@@ -141,5 +141,6 @@ def category_id(store: Store, vocabulary: Vocabulary, name: str) -> str:
             ids.add(category.id)
         raise InputError(f'"{name}" is the name of several categories: {ids}. Give the id of one.')
     raise NotFoundError(
-        f'Library "{store.name}" has no category "{name}". Check the spelling, or load a vocabulary that has it.'
+        f'Library "{store.name}" has no category "{name}". '
+        "Check the spelling, or load a vocabulary that has it."
     )
