@@ -55,6 +55,7 @@ def print_rows(rows: Iterable[Any], output_format: str, columns: Sequence[str] |
         names = list(columns or (first[0] if first else ()))
         values = ([row.get(name) for name in names] for row in itertools.chain(first, mappings))
         (_print_csv if output_format == "csv" else _print_table)(names, values)
+    sys.stdout.flush()
 
 
 def print_object(value: Any, output_format: str) -> None:
@@ -68,6 +69,7 @@ def print_object(value: Any, output_format: str) -> None:
         _write(msgspec.json.format(_json(value), indent=2) + "\n")
     else:
         print_rows([value], output_format)
+    sys.stdout.flush()
 
 
 class _Utf8Output:

@@ -104,7 +104,7 @@ class Backoff:
         self._pause = 0.05
 
     def wait(self, error: EngineError, limit: float = float("inf")) -> None:
-        """Pause before another attempt, or raise `error` if the pauses have reached the patience or `limit`."""
+        """Pause before another attempt, or raise `error` if the pauses reach the patience or `limit`."""
         if self._waited >= min(limit, self._patience):
             raise error
         # The jitter keeps workers that were turned away together from coming back together.

@@ -85,10 +85,6 @@ class LocalNode:
             log=str(folder / "node.log"),
         )
 
-    def has_data(self) -> bool:
-        """Whether the node has ever run."""
-        return (self._folder / "data").exists()
-
     def start(self) -> str:
         """The address of the node, which is installed and started if need be."""
         if url := self.url():
