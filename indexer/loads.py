@@ -89,3 +89,12 @@ class AttachReport:
     categorized_by_people: int
     categories: int
     writable: bool
+
+
+@dataclass(frozen=True, slots=True)
+class PushReport:
+    """Where the word-strength analyzers were installed."""
+
+    changed: tuple[str, ...]
+    """The indexes or the template; none if they had this stoplist already."""
+    analyzers: tuple[str, ...]

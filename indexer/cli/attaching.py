@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from indexer.cli.common import library_argument
-from indexer.cli.loading import library_options, method_option, print_categorize_report
+from indexer.cli.common import library_argument, yes_option
+from indexer.cli.loading import asking, library_options, method_option, print_categorize_report
 from indexer.cli.output import format_option, print_object
 from indexer.cli.reading import parse_mapping
 
@@ -59,3 +59,20 @@ def watch(
         for report in rounds:
             print_categorize_report(report, output_format)
             sys.stdout.flush()
+
+
+@click.command()
+@library_argument
+@click.option("--index", default="", metavar="NAME", help="An index or alias. [default: the attached one]")
+@click.option("--template", default="", metavar="NAME", help="An index template, for indexes yet to come.")
+@yes_option
+def push(library: "Library", index: str, template: str, yes: bool) -> None:
+    """Install the word-strength analyzers in an index or template.
+
+    An index must be closed for a few seconds, so this asks first. No field's analyzer is changed.
+    """
+    if index and template:
+        raise click.UsageError("Give --index or --template, not both.")
+    report = library.push_stoplist(index, template, asking(yes))
+    done = f"Installed in {', '.join(report.changed)}" if report.changed else "Already installed"
+    click.echo(f"{done}: {', '.join(report.analyzers)}.")

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from indexer.errors import InputError
 from indexer.library.base import LibraryBase
 
 if TYPE_CHECKING:
     from threading import Event
 
-    from indexer.loads import AttachReport, CategorizeReport
+    from indexer.loads import AttachReport, CategorizeReport, Confirm, PushReport
     from indexer.workflows.vocabulary import VocabularySource
 
 
@@ -50,3 +51,19 @@ class Attaching(LibraryBase):
         from indexer.workflows.watch import watch
 
         return watch(self._store, method, interval, retrain_after, stop or Event(), self._reporter)
+
+    def push_stoplist(self, index: str = "", template: str = "", confirm: "Confirm" = False) -> "PushReport":
+        """Install the live model's analyzers in an index, by default the attached one, or in a template.
+
+        An open index must be closed for a moment. That needs `confirm`: True, or a function that is given
+        the question.
+        """
+        from indexer.workflows.pushing import push_to_index, push_to_template
+        from indexer.workflows.stoplists import live_analysis
+
+        if index and template:
+            raise InputError("Name an index or a template, not both.")
+        analysis = live_analysis(self._store)
+        if template:
+            return push_to_template(self._store, analysis, template)
+        return push_to_index(self._store, analysis, index, confirm)

@@ -6,6 +6,8 @@ from indexer.storage.state import State
 
 Json = dict[str, Any]
 
+PREFIX = "catalogist."
+"""The start of the name of every index that catalogist makes."""
 ANNOTATION = "catalogist"
 """The object that holds all that catalogist adds to a document."""
 

@@ -1,11 +1,12 @@
 """What catalogist must know of an index that someone else owns, and the one mapping that it adds there."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from indexer.engine.client import Engine, RefusedError, path
-from indexer.errors import ConflictError, NotFoundError
-from indexer.storage.layout import ANNOTATION, Json, annotation_mapping
+from indexer.errors import ConflictError, InputError, NotFoundError
+from indexer.storage.layout import ANNOTATION, PREFIX, Json, annotation_mapping
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +49,17 @@ class OwnerIndex:
         return dict(node)
 
 
-def owner_indexes(engine: Engine, name: str) -> list[OwnerIndex]:
-    """The index of this name, or those behind this alias."""
+def foreign_indexes(engine: Engine, name: str) -> list[OwnerIndex]:
+    """The index of this name, or those behind this alias. None of them is a library's own."""
+    if not re.fullmatch(r"[^-_+<*,:\s][^*,:\s]*", name):
+        raise InputError(
+            f'"{name}" is not the name of one index or alias. For several indexes, make an alias.'
+        )
     answer = engine.request("GET", path(name), params={"flat_settings": True}, allow=(404,))
     if answer.get("status") == 404 or not answer:
         raise NotFoundError(f'The engine has no index or alias "{name}". Check the name, and --url.')
+    if own := next((index for index in answer if index.startswith(PREFIX)), None):
+        raise InputError(f'"{own}" is one of catalogist\'s own indexes. Name one that you fill yourself.')
     return [
         OwnerIndex(index, found["mappings"], found["settings"]) for index, found in sorted(answer.items())
     ]
@@ -60,7 +67,7 @@ def owner_indexes(engine: Engine, name: str) -> list[OwnerIndex]:
 
 def prepare_for_writing(engine: Engine, name: str) -> None:
     """Check that annotations can do no harm, and map their object wherever it is not mapped yet."""
-    indexes, wanted = owner_indexes(engine, name), annotation_mapping()
+    indexes, wanted = foreign_indexes(engine, name), annotation_mapping()
     for index in indexes:
         if not index.keeps_whole_source:
             raise ConflictError(

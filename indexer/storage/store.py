@@ -12,6 +12,7 @@ from indexer.engine.client import Engine, path
 from indexer.errors import NotFoundError
 from indexer.storage import layout
 from indexer.storage.categories import Categories
+from indexer.storage.layout import PREFIX
 from indexer.storage.leases import Leases
 from indexer.storage.models import Models
 from indexer.storage.state import State, check_name, decode_state
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from indexer.storage.decisions import Decisions
     from indexer.storage.records import Records
 
-PREFIX = "catalogist."
 _LIBRARY = "library"
 _STATE = "state"
 

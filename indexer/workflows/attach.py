@@ -1,7 +1,6 @@
 """Makes a library of an index that someone else fills."""
 
 import difflib
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,11 +12,11 @@ from indexer.storage.attached import AttachedRecords
 from indexer.storage.changes import FOLLOWED
 from indexer.storage.languages import SAMPLE_SIZE, LanguageSample
 from indexer.storage.layout import ANNOTATION, Json
-from indexer.storage.owner import OwnerIndex, owner_indexes
+from indexer.storage.owner import OwnerIndex, foreign_indexes
 from indexer.storage.paths import FIELDS, Paths, read_document, values_at
 from indexer.storage.records import Stored
 from indexer.storage.state import Attachment, State
-from indexer.storage.store import PREFIX, Store, library_names
+from indexer.storage.store import Store, library_names
 from indexer.workflows.revising import correct
 from indexer.workflows.settings import chosen_language, open_or_create
 from indexer.workflows.vocabulary import VocabularySource, load_vocabulary, read_vocabulary, warn_of_unknown
@@ -85,16 +84,10 @@ def attach(
 
 
 def _checked_indexes(store: Store, index: str) -> list[OwnerIndex]:
-    if not index or re.search(r"[*,:\s]", index) or index[0] in "_-<":
-        raise InputError(
-            f'"{index}" is not the name of one index or alias. To attach several, give them an alias.'
-        )
     if store.exists() and store.state().attachment is None:
         raise ConflictError(f'Library "{store.name}" has records of its own. Attach under another name.')
-    indexes = owner_indexes(store.engine, index)
+    indexes = foreign_indexes(store.engine, index)
     for each in indexes:
-        if each.name.startswith(PREFIX):
-            raise InputError(f'"{each.name}" is one of catalogist\'s own indexes. Attach to yours.')
         if not each.has_source:
             raise InputError(
                 f'The index "{each.name}" keeps no _source, so its documents cannot be read or updated. '
@@ -113,7 +106,7 @@ def _checked_indexes(store: Store, index: str) -> list[OwnerIndex]:
 def _attached_indexes(store: Store) -> set[str]:
     with suppress(CatalogistError):  # what is wrong with another library does not concern this one
         if attachment := store.state().attachment:
-            return {index.name for index in owner_indexes(store.engine, attachment.index)}
+            return {index.name for index in foreign_indexes(store.engine, attachment.index)}
     return set()
 
 
