@@ -84,8 +84,8 @@ class State:
     """The user's training settings."""
     leases: Mapping[str, Lease] = field(default_factory=dict)
 
-    harvests: Mapping[str, str] = field(default_factory=dict)
-    """For each OAI-PMH address, the time that the last whole harvest reached."""
+    harvests: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each source name and choice of subjects, and each OAI-PMH address, the time last harvested."""
 
 
 def decode_state(name: str, source: Mapping[str, Any]) -> State:

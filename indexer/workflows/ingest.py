@@ -50,7 +50,9 @@ def ingest(
     load = _Load(store, options, reading.source, reporter)
     state = load.state
     reading = replace(reading, subjects=reading.subjects or state.subjects)
-    harvests = {} if options.full else dict(state.harvests)
+    # Harvested under another name, or for other subjects, every record of an address is needed again.
+    purpose = f"{reading.source} {reading.subjects}"
+    harvests = {} if options.full else dict(state.harvests.get(purpose, {}))
     with staged(read_sources(sources, reading, reporter, harvests), load.refuse, reporter) as staging:
         if not staging and not load.exists:
             raise InputError(f'There is no usable record to load, so library "{store.name}" was not created.')
@@ -60,10 +62,12 @@ def ingest(
             new_vocabulary = read_vocabulary(vocabulary, load.language, "", reporter)
         load.compare(staging, new_vocabulary)
         load.write(staging, new_vocabulary)
-    reached = {url: stamp for url, stamp in harvests.items() if stamp != state.harvests.get(url)}
-    store.update_state(
-        lambda now: replace(now, subjects=reading.subjects, harvests={**now.harvests, **reached})
-    )
+
+    def remembered(now: State) -> State:
+        reached = {purpose: {**now.harvests.get(purpose, {}), **harvests}} if harvests else {}
+        return replace(now, subjects=reading.subjects, harvests={**now.harvests, **reached})
+
+    store.update_state(remembered)
     return load.report
 
 

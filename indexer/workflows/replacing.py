@@ -74,13 +74,18 @@ def replaced(entry: Entry, new: Record, file_has_categories: bool, vocabulary: V
     newly_rejected = (name for name in new.rejected_categories if name not in shown.rejected_categories)
     rejected = tuple(dict.fromkeys((*old.rejected_categories, *newly_rejected)))
     if not file_has_categories or _names_the_same(new, entry, vocabulary):
+        relabelled = {
+            name: label
+            for name, label in new.labels.items()
+            if name in old.categories and label != vocabulary.label(name)
+        }
         new = replace(
             new,
             categories=old.categories,
             accepted_categories=old.accepted_categories,
             rejected_categories=rejected,
             needs_review=old.needs_review,
-            labels={name: new.labels.get(name, label) for name, label in old.labels.items()},
+            labels={**old.labels, **relabelled},
             aliases=old.aliases,
             headings=new.headings or old.headings,
         )

@@ -31,13 +31,18 @@ def read_sources(
         if isinstance(item, str | Path):
             files.append(item)
         elif isinstance(item, Deletion):
-            yield Deletion(prefix + item.id)
+            yield Deletion(prefix + item.id.removeprefix(prefix))
         else:
             try:
                 record = formats.from_json(formats.to_json(item) if isinstance(item, Record) else item)
             except InputError as error:
                 yield Refusal(_IN_MEMORY, f"record {number}", str(error))
             else:
-                yield replace(record, id=prefix + record.id, source=_IN_MEMORY, position=f"record {number}")
+                yield replace(
+                    record,
+                    id=prefix + record.id.removeprefix(prefix),
+                    source=_IN_MEMORY,
+                    position=f"record {number}",
+                )
     if files:
         yield from formats.read_records(files, reading, reporter, harvests)

@@ -1,4 +1,7 @@
+import threading
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -31,7 +34,7 @@ def counts(report):
 
 
 def test_loading_twice_writes_nothing(new_library, tmp_path):
-    extra = {"z": {}, "a.b": [[], None, 1.5, 10**30], "": "x"}
+    extra = {"z": {}, "x.y": [[], None, 1.5, 10**30], "": "x"}
     records = [*BOOKS, {"title": "Ein Buch ohne Nummer"}, {"id": "../a b?", "title": "Odd", **extra}]
     file = write_jsonl(tmp_path / "books.jsonl", records)
     library = new_library()
@@ -207,3 +210,58 @@ def test_learn_needs_a_library(new_library, library):
     with pytest.raises(NotFoundError):
         new_library().learn([record])
     assert [library.learn([record]).added for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv", "xlsx", "marc", "marcxml", "ris", "dspace"])
+def test_a_round_trip_through_a_file_leaves_the_training_set_unchanged(new_library, tmp_path, form):
+    library, file = new_library(), tmp_path / "exported"
+    library.ingest(BOOKS, {"id": "6", "title": "Granite and basalt", "language": "en"}, vocabulary=SUBJECTS)
+    propose(library, "4", "sky", "rock")
+    propose(library, "6", "rock")
+    library.review("4", accept="sky", done=False)
+    library.review("5", accept="food", reject="rock")
+    library.review("3", reject="sky")
+    before = training(library)
+    library.export(file, form)
+    report = library.ingest(file)
+    assert (report.added, report.categories_removed, training(library)) == (0, 0, before)
+
+
+def test_a_label_that_a_later_load_brings_reaches_the_stored_categories(library):
+    propose(library, "4", "sky")
+    library.ingest(Record("1", BOOKS[0]["title"], categories=("sky",), labels={"sky": "Astronomy"}))
+    assert stored(library)["4"].machine_categories[0].label == "Astronomy"
+
+
+OAI_PAGE = """<OAI-PMH xmlns="http://www.openarchives.org/OAI/2.0/">
+<responseDate>2020-05-06T07:08:09Z</responseDate><ListRecords><record>{}</record></ListRecords></OAI-PMH>"""
+OAI_RECORD = """<header><identifier>oai:test:1</identifier></header><metadata>
+<dc xmlns="http://www.openarchives.org/OAI/2.0/oai_dc/"><title xmlns="http://purl.org/dc/elements/1.1/">Tides
+</title></dc></metadata>"""
+OAI_DELETION = '<header status="deleted"><identifier>oai:test:1</identifier></header>'
+
+
+def test_a_later_harvest_asks_only_for_what_has_changed(new_library):
+    asked_from = []
+
+    class Endpoint(BaseHTTPRequestHandler):
+        def do_GET(self):
+            query = parse_qs(urlsplit(self.path).query)
+            if query["verb"] == ["ListRecords"]:
+                asked_from.append(query.get("from"))
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(OAI_PAGE.format(OAI_DELETION if "from" in query else OAI_RECORD).encode())
+
+    library = new_library()
+    with HTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/oai"
+        try:
+            assert library.ingest(address).added == 1
+            assert library.ingest(address).removed == 1
+            assert library.ingest(address, full=True).added == 1
+            assert library.ingest(address, reading=ReadOptions(source="again")).added == 1
+        finally:
+            server.shutdown()
+    assert asked_from == [None, ["2020-05-06"], None, None]
