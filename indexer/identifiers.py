@@ -65,7 +65,7 @@ def _parse(name: str) -> tuple[_Authority, str] | None:
 
 
 def canonical_id(name: str) -> str:
-    """One spelling for all those of a GND, LC, FAST, MeSH or YSO number. Other names only lose `<` and `>`."""
+    """One spelling for all those of a GND, LC, FAST, MeSH or YSO number. Other names lose `<` and `>`."""
     if name.startswith("<") and name.endswith(">") and ":" in name:
         name = name[1:-1]
     known = _parse(name)

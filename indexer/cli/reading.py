@@ -62,9 +62,10 @@ def read_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def with_reading(*arguments: Any, **given: Any) -> Any:
-        values = {name: given.pop(name) or "" for name in _OPTIONS}
+        values: dict[str, Any] = {name: given.pop(name) or "" for name in _OPTIONS}
+        values["mapping"] = parse_mapping(tuple(values["mapping"]))
         try:
-            reading = ReadOptions(**values | {"mapping": parse_mapping(tuple(values["mapping"]))})
+            reading = ReadOptions(**values)
         except InputError as error:
             raise click.UsageError(str(error)) from None
         return command(*arguments, reading=reading, **given)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from bibtexparser.middlewares.names import split_multiple_persons_names
-from bibtexparser.model import ParsingFailedBlock, String
 from bibtexparser.model import Entry as BibEntry
+from bibtexparser.model import ParsingFailedBlock, String
 from bibtexparser.splitter import Splitter
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -37,8 +37,8 @@ _NOT_LATEX = ("url", "doi", "file", "eprint")
 _PIECE = re.compile(r'\\.|[{}"#]', re.DOTALL)
 _MARKS = {"{": "", "}": "", "~": " ", "--": "–", "---": "—", "``": "“", "''": "”"}
 _MARKUP = re.compile(
-    r"""\\(?:[`'^"~=.]|[uvHtcdbkr](?![A-Za-z]))\ ?(?:\{\\?\w{0,2}\}|\\[ij]\b\ ?|\w)  # an accent and its letter
-    | \\[A-Za-z]+\ ? | \\.                                                 # any other command
+    r"""\\(?:[`'^"~=.]|[uvHtcdbkr](?![A-Za-z]))\ ?(?:\{\\?\w{0,2}\}|\\[ij]\b\ ?|\w)  # an accented letter
+    | \\[A-Za-z]+\ ? | \\.  # any other command
     | [{}] | (?<![/\s])~(?!\d) | ---? | `` | ''
     """,
     re.VERBOSE,

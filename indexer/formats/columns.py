@@ -9,7 +9,6 @@ from unicodedata import normalize
 from indexer.formats.cells import is_nothing, split_cell
 from indexer.formats.fields import year_in
 from indexer.formats.json_form import extra_name
-from indexer.formats.options import ReadOptions
 
 Names = Mapping[str, str]
 """For each field its usual names, best first, as `plain_name` spells them. `a+b` takes both columns."""
@@ -19,17 +18,20 @@ USUAL_NAMES: Names = {
         recordno key eid utuniquewosid ut pmid uuid itemid identifier dcidentifier accessionnumber
         accessionno handle ppn kennung""",
     "title": """title dctitle dctermstitle 245 titles articletitle documenttitle itemtitle booktitle maintitle
-        primarytitle titlestatement worktitle ti titel haupttitel titre titulo titolo nazev tytul otsikko nimeke""",
+        primarytitle titleprimary titlestatement worktitle ti titel haupttitel titre titulo titolo nazev tytul
+        otsikko nimeke displayname""",
     "subtitle": "subtitle 245b untertitel soustitre subtitulo",
     "abstract": """abstract abstracts abstractnote dcdescriptionabstract dctermsabstract 520 summary ab
         dcdescription dctermsdescription description descriptions abstracttext synopsis annotation
         zusammenfassung beschreibung inhalt resume resumen resumo abstrakt anotace tiivistelma""",
     "text": "text fulltext content body",
     "keywords": """keywords+keyword+authorkeywords+indexkeywords+keywordsplus+manualtags+automatictags+tags
-        653 authkeywords dcsubjectkeyword+dcsubjectkeywords de stichworter stichworte motscles palabrasclave
+        653 authkeywords dcsubjectkeyword+dcsubjectkeywords+localsubjectkeyword
+        de identifierkeywords stichworter stichworte motscles palabrasclave
         klicovaslova avainsanat""",
     "authors": """authors author dccontributorauthor+dccreator dctermscreator 100+110+700+710 creators creator
-        authornames authorname authorfullnames au autor autoren verfasser auteur auteurs autores tekija""",
+        authornames authorname authorfullnames authorsprimary authorships
+        au autor autoren verfasser auteur auteurs autores tekija""",
     "year": """year publicationyear pubyear yearpublished yearofpublication py dcdateissued dctermsissued
         issued dateissued publicationdate datepublished published prismcoverdate dcdate dctermsdate date 260c
         264c copyrightdate jahr erscheinungsjahr annee ano anno rok vuosi""",
@@ -37,13 +39,14 @@ USUAL_NAMES: Names = {
         languageoforiginaldocument la sprache langue idioma jazyk kieli""",
     "publisher": "publisher dcpublisher dctermspublisher 260b+264b pu verlag editeur editorial",
     "journal": """journal journaltitle sourcetitle publicationtitle containertitle prismpublicationname
-        journalbook journalname 773 so zeitschrift""",
-    "url": "url dcidentifieruri 856 link uri permalink handle",
+        journalbook journalname periodicalfull pubtitle dcrelationispartof 773 so zeitschrift""",
+    "url": "url dcidentifieruri 856 link uri permalink plink documenturl handle",
     "isbn": "isbn dcidentifierisbn 020 bn",
     "doi": "doi dcidentifierdoi prismdoi itemdoi di",
-    "suppressed": "suppressed suppress suppressedfromdiscovery hidden",
+    "suppressed": "suppressed suppress suppressedfromdiscovery localsuppressed hidden",
     "categories": """categories category subjects+subject subjecturis dcsubject dctermssubject 650
-        subjectheadings subjectheading subjectterms lcsh meshterms meshheadings mesh descriptors topics topic
+        subjectheadings subjectheading subjectterms lcsh meshterms meshheadings mesh descriptors
+        emtreemedicalindexterms+emtreedrugindexterms topics topic
         labels label classes class classification schlagworter schlagworte schlagwort kategorien kategorie
         sachgebiet sujets sujet materias materia categorias categoria asiasanat""",
 }
@@ -74,16 +77,22 @@ def plain_name(column: str) -> str:
 class Columns:
     """How the values of a row with these column names become a record's fields."""
 
-    def __init__(self, columns: Sequence[str], options: ReadOptions, names: Names = USUAL_NAMES) -> None:
+    def __init__(
+        self,
+        columns: Sequence[str],
+        mapping: Mapping[str, str],
+        separator: str = "",
+        names: Names = USUAL_NAMES,
+    ) -> None:
         self.columns = columns
-        self.separator = options.separator
-        self.named = options.mapping.keys()
+        self.separator = separator
+        self.named = mapping.keys()
         """The fields whose columns were not guessed."""
         self.taken: dict[str, list[int]] = {}
         """The positions of each field's columns."""
         self.absent: list[str] = []
         """What the user named and the row lacks."""
-        for field, wanted in options.mapping.items():
+        for field, wanted in mapping.items():
             self.taken[field] = self._named(wanted)
         chosen = {position for positions in self.taken.values() for position in positions}
         free = [(at, plain_name(column)) for at, column in enumerate(columns) if at not in chosen]
@@ -111,7 +120,9 @@ class Columns:
         fields: dict[str, Any] = {}
         used: set[int] = set()
         for field, positions in self.taken.items():
-            filled = [at for at in positions if row[at] and (field == "title" or not _is_nothing(row[at]))]
+            filled = [
+                at for at in positions if row[at] and (field in ("title", "id") or not _is_nothing(row[at]))
+            ]
             if field in LIST_FIELDS:
                 fields[field] = [value for at in filled for value in self._values(field, at, row[at])]
             elif field == "abstract":
@@ -129,7 +140,6 @@ class Columns:
                 ):
                     continue
             used.update(positions)
-        _split_authorities(fields)
         extra = {
             extra_name(self.columns[at]): value
             for at, value in enumerate(row)
@@ -167,13 +177,3 @@ def _is_nothing(value: object) -> bool:
 def is_more_than_year(date: object) -> bool:
     """Whether a record's `year` cannot stand for the whole value."""
     return year_in(date) is None or len(str(date)) > len("2,024.00")
-
-
-def _split_authorities(fields: dict[str, Any]) -> None:
-    """DSpace writes a controlled value as `label::id::confidence`."""
-    for at, value in enumerate(fields.get("categories", ())):
-        if isinstance(value, str) and re.search(r"::-?\d+$", value):
-            label, _, category = value.rpartition("::")[0].rpartition("::")
-            if label:
-                fields["categories"][at] = category
-                fields.setdefault("labels", {})[category] = label

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -71,7 +70,7 @@ class ObjectReader:
                     if isinstance(fields[name], str):
                         fields[name] = split_cell(fields[name], name, self._options.separator)
                 return self._source.record(position, fields, extra)
-            columns = Columns(tuple(form), self._options)
+            columns = Columns(tuple(form), self._options.mapping, self._options.separator)
         return self._source.record(position, *_mapped(columns, form))
 
     def _columns(self, keys: tuple[str, ...]) -> Columns | None:
@@ -80,7 +79,7 @@ class ObjectReader:
             if len(self._shapes) > _SHAPES:
                 self._shapes.clear()
             unguessed = dict.fromkeys(self._named.difference(keys), "")
-            columns = Columns(keys, replace(self._options, mapping={**unguessed, **self._options.mapping}))
+            columns = Columns(keys, {**unguessed, **self._options.mapping}, self._options.separator)
             self._named.update(FIELDS.keys() & keys & columns.taken.keys())
             renamed = any([keys[at] for at in found] != [field] for field, found in columns.taken.items())
             own = not self._options.mapping and (not renamed or "machine_categories" in keys)

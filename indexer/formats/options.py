@@ -1,4 +1,4 @@
-"""What a user can say about how records are to be read."""
+"""What a user can say about how records are to be read and written."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,6 +23,7 @@ INPUT_FORMATS = (
     "wos",
     "annif",
 )
+OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx", "marc", "marcxml", "ris", "dspace")
 MAPPABLE_FIELDS = (
     "id",
     "title",

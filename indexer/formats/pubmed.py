@@ -11,15 +11,13 @@ def to_entry(source: Source, position: str, element: Element) -> Entry:
         return source.refusal(position, "it is empty")
     citation = element[0]
     article = next(citation.iterfind("Article"), citation)
-    # Since 2022 a program gives most articles their MeSH headings, and PubMed says which.
-    by_machine = citation.get("IndexingMethod") == "Automated"
-    if by_machine and source.options.categories:
-        source.warn_once(
+    if citation.get("IndexingMethod") == "Automated" and source.options.categories:
+        source.note_once(
             "automated",
-            f"the MeSH headings of {position} and any others marked IndexingMethod=Automated were made by a "
-            "program, so they are not taken as people's categories.",
+            f"NLM's program gave {position} its MeSH headings (IndexingMethod=Automated). They count as "
+            "categories, like those of its indexers.",
         )
-    headings = [] if by_machine else citation.findall("MeshHeadingList/MeshHeading")
+    headings = citation.findall("MeshHeadingList/MeshHeading")
     names = (
         []
         if source.options.subjects == KEYWORDS

@@ -3,32 +3,33 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from typing import Any
 
 from indexer.errors import InputError
+from indexer.formats import dspace, own_table
 from indexer.formats.cells import split_cell
 from indexer.formats.columns import Columns, plain_name
 from indexer.formats.delimited import HEADER_SEARCH, Row
-from indexer.formats.json_form import FIELDS
 from indexer.formats.options import ReadOptions
 from indexer.formats.sources import Entry, Source
 
+Amend = Callable[[dict[str, Any], dict[str, Any], dict[str, str]], None]
+"""Corrects a row's known fields and its others, given its cells by column."""
+
 _SAMPLE = 500
-_OWN_NAMES = {key: plain_name(key) for key in FIELDS if key not in ("marc", "category_aliases")}
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
-_DSPACE = re.compile(r"dc\.title(?:\[.*\])?")
 
 
 def header_score(cells: Sequence[str], options: ReadOptions) -> int:
     """How many fields these cells name; 0 unless a record's text is among them."""
-    columns = Columns([cell[:200] for cell in cells], options)
+    columns = Columns([cell[:200] for cell in cells], options.mapping)
     return len(columns.taken) if columns.has_text else 0
 
 
-def find_header(first: Sequence[Row], score: Any) -> int | None:
+def find_header(first: Sequence[Row], score: Callable[[list[str]], int]) -> int | None:
     """The index of the first row that scores best. A row of data seldom names even one field."""
     scores = [0 if isinstance(cells, str) else score(cells) for _, cells in first]
     return scores.index(max(scores)) if any(scores) else None
@@ -40,13 +41,17 @@ def read_table(source: Source, rows: Iterator[Row]) -> Iterator[Entry]:
     if top is None:
         raise InputError(_no_header(first))
     header = list(first[top][1])
-    body = (row for row in chain(first[top + 1 :], rows) if row[1] != header)
-    own = "machine_categories" in header
-    columns = Columns(_distinct(header), source.options, **({"names": _OWN_NAMES} if own else {}))
+    body: Iterator[Row] = (row for row in chain(first[top + 1 :], rows) if row[1] != header)
+    options, own = source.options, own_table.is_own(header)
+    if own:
+        columns = Columns(_distinct(header), own_table.mapping(header) | dict(options.mapping), names={})
+    else:
+        columns = Columns(_distinct(header), options.mapping, options.separator)
+    amend = own_table.amend if own else dspace.amend if dspace.is_batch(header) else None
     if columns.absent:
         raise InputError(f'it has no column "{columns.absent[0]}". Give --map one of: {_listed(header)}.')
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
-        if "id" in columns.taken and "id" not in columns.named and not own:
+        if "id" in columns.taken and "id" not in columns.named:
             body = _with_checked_ids(source, columns, body, spool)
         if "categories" in columns.taken and not own and not columns.separator:
             sample = list(islice(body, _SAMPLE))
@@ -57,12 +62,10 @@ def read_table(source: Source, rows: Iterator[Row]) -> Iterator[Entry]:
             if isinstance(cells, str):
                 yield source.refusal(position, cells)
             else:
-                yield source.record(position, *_fields(source, columns, position, cells))
+                yield _entry(source, columns, position, cells, amend)
 
 
-def _fields(
-    source: Source, columns: Columns, position: str, cells: list[str]
-) -> tuple[dict[str, Any], dict[str, Any]]:
+def _entry(source: Source, columns: Columns, position: str, cells: list[str], amend: Amend | None) -> Entry:
     width = len(columns.columns)
     row = cells[:width] + [""] * (width - len(cells))
     fields, extra = columns.fields(row)
@@ -72,24 +75,9 @@ def _fields(
             f"{position} has more cells than the header. Those of such rows are kept as "
             f'"column {width + 1}" and so on. Check for a delimiter in a value that is not quoted.',
         )
-    if "machine_categories" in columns.columns:
-        fields["machine_categories"] = None
-        labels = split_cell(fields.pop("category_labels", ""), "category_labels")
-        categories = fields.get("categories", ())
-        if len(labels) == len(categories):
-            fields["labels"] = {
-                id: label for id, label in zip(categories, labels, strict=True) if id != label
-            }
-        extra = {name: value for name, value in extra.items() if not name.startswith("machine_")}
-    elif any(map(_DSPACE.fullmatch, columns.columns)):
-        fields["id"] = None if fields.get("id") == "+" else fields.get("id")
-        # DSpace matches columns by their exact names, so an export has to give back the same ones.
-        if fields["id"]:
-            extra |= {
-                name: cell for name, cell in zip(columns.columns, row, strict=True) if cell and "." in name
-            }
-        extra = {name: value for name, value in extra.items() if plain_name(name) != "localsubjectmachine"}
-    return fields, extra | surplus
+    if amend:
+        amend(fields, extra, dict(zip(columns.columns, row, strict=True)))
+    return source.record(position, fields, extra | surplus)
 
 
 def _distinct(header: list[str]) -> list[str]:
@@ -106,8 +94,11 @@ def _listed(cells: Sequence[str]) -> str:
 def _no_header(first: Sequence[Row]) -> str:
     widest = max((cells for _, cells in first if not isinstance(cells, str)), key=len, default=[])
     if len(widest) < 2 or not _listed(widest):
-        return "its format is not recognised. Name it with --input-format, or for a table give --map title=COLUMN."
-    return f"no column is known as a title or an abstract. Give --map title=COLUMN with one of: {_listed(widest)}."
+        return "its format is not recognised. Give --input-format, or for a table --map title=COLUMN."
+    return (
+        "no column is known as a title or an abstract. "
+        f"Give --map title=COLUMN with one of: {_listed(widest)}."
+    )
 
 
 def _with_checked_ids(
@@ -130,7 +121,8 @@ def _with_checked_ids(
     total = spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?)", spooled()).rowcount
     repeats, example = spool.execute(
         "SELECT sum(others), min(id) FROM "
-        "(SELECT id, count(DISTINCT digest) - 1 AS others FROM rows WHERE id NOTNULL GROUP BY id) WHERE others"
+        "(SELECT id, count(DISTINCT digest) - 1 AS others FROM rows WHERE id NOTNULL GROUP BY id) "
+        "WHERE others"
     ).fetchone()
     name = columns.columns[at]
     # A column that is called "id" is one, unless it repeats throughout: its few repeats are duplicates.

@@ -4,14 +4,10 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from indexer.formats import limits
+from indexer.formats import citations, limits
 from indexer.formats.options import KEYWORDS
 from indexer.formats.sources import Entry, Source
 from indexer.formats.tags import Tags, take_fields, with_distinct_ids
-
-RIS_ORIGIN = "catalogist"
-"""The `DB` of a record that catalogist wrote. Such a one has its categories under the tags of `RIS_OWN`."""
-RIS_OWN = {"categories": "U1", "machine_categories": "U2", "suppressed": "U3"}
 
 _RIS_LINE = re.compile(r"\s{0,4}([A-Z][A-Z0-9]) {1,3}-(?: (.*)|)")
 _RIS_NAMES = {
@@ -135,16 +131,9 @@ def _tags(lines: list[str], line_form: re.Pattern[str], one_a_line: Collection[s
 
 
 def _from_ris(tags: Tags, source: Source) -> Fields:
-    if tags.get("DB") != [RIS_ORIGIN]:
-        fields, extra = take_fields(tags, _RIS_NAMES, source)
-    else:
-        own = {name: tags.pop(tag, []) for name, tag in RIS_OWN.items()}
-        # Written as `id | label`, with each bar in the id doubled.
-        named = (re.split(r" \| ", value, maxsplit=1) for value in own["categories"])
-        labels = {name.replace("||", "|"): "".join(label) for name, *label in named}
-        del tags["DB"]
-        fields, extra = take_fields(tags, _RIS_NAMES, source, split=False)
-        fields |= {"categories": list(labels), "labels": labels, "suppressed": bool(own["suppressed"])}
+    own = citations.take_own_fields(tags)
+    fields, extra = take_fields(tags, _RIS_NAMES, source, split=own is None)
+    fields = (own or {}) | fields
     numbers = (re.match(r"(?:97[89]-?)?(?:\d-?){9}[\dX]\b", number) for number in tags.get("SN", ()))
     fields.setdefault("isbn", next((number[0] for number in numbers if number), ""))
     return fields, extra

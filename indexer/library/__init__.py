@@ -3,8 +3,10 @@
 from indexer.library.attaching import Attaching
 from indexer.library.base import Connection
 from indexer.library.care import Care
+from indexer.library.exporting import Exporting
 from indexer.library.loading import Loading
 from indexer.library.reviewing import Reviewing
+from indexer.library.searching import Searching
 
 __all__ = ["Connection", "Library"]
 
@@ -13,6 +15,8 @@ class Library(
     Loading,
     Reviewing,
     Attaching,
+    Searching,
+    Exporting,
     Care,
 ):
     """One named collection of records, with its vocabulary, decisions and model.

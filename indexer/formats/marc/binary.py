@@ -6,10 +6,9 @@ Records and fields are cut at their terminators, since exporters get the lengths
 import re
 from collections.abc import Iterator
 
-from pymarc import marc8_to_unicode
-
 from indexer.errors import InputError
 from indexer.formats import limits
+from indexer.formats.marc import marc8
 from indexer.formats.marc.structure import SUBFIELD, Field, MarcRecord, sound_leader
 from indexer.formats.sources import Source, is_utf8, pieces
 
@@ -17,8 +16,6 @@ _FIELD_END, _RECORD_END = "\x1e", "\x1d"
 _FIELD_BYTES, _RECORD_BYTES = 9_999, 99_999
 _BETWEEN_RECORDS = "\r\n\0\x1a\xef\xbb\xbf\t"
 _DIRECTORY = re.compile(r"(?:[0-9A-Za-z]{3}\d{9})+")
-_NOT_MARC8 = re.compile(rb"[\x80-\x87\x8a-\x8c\x8f-\xa0\xaf\xbb\xbe\xbf\xc9-\xdf\xfc\xfd\xff]")
-_CHARACTER_REFERENCE = re.compile(r"&#x((?!00[01]|[dD][89a-fA-F])(?:10|[0-9a-fA-F])?[0-9a-fA-F]{4});")
 
 
 def read(source: Source) -> Iterator[tuple[str, MarcRecord | str]]:
@@ -57,14 +54,14 @@ def _parse(raw: str, source: Source, number: int) -> MarcRecord:
 def _decode(body: bytes, leader: str, source: Source, number: int) -> str:
     """Decode by content: the leader's claim is often wrong."""
     if body.isascii() and b"\x1b" not in body:
-        return body.decode() if leader[9] == "a" else _with_references(body.decode())
+        return body.decode() if leader[9] == "a" else marc8.with_references(body.decode())
     chosen = source.options.encoding
     if chosen:
         encoding = "MARC-8" if chosen.upper().replace("-", "") == "MARC8" else chosen
     elif not body.isascii() and is_utf8(body):
         encoding = "UTF-8"
     else:
-        encoding = "Windows-1252" if _NOT_MARC8.search(body) else "MARC-8"
+        encoding = "Windows-1252" if marc8.UNDEFINED.search(body) else "MARC-8"
     claimed = "UTF-8" if leader[9] == "a" else "MARC-8"
     if not chosen and encoding != claimed:
         source.warn_once(
@@ -75,22 +72,11 @@ def _decode(body: bytes, leader: str, source: Source, number: int) -> str:
     try:
         if encoding != "MARC-8":
             return body.decode(encoding)
-        parts = re.split(rb"(\x1e|\x1f.)", body)
-        return _with_references("".join(map(_from_marc8, parts)))
+        if body.isascii() and leader[9] == "a":
+            return body.decode()  # it is sound UTF-8 too, so it stays as it came; `text_of` reads its escapes
+        return marc8.with_references("".join(map(marc8.decode, re.split(rb"(\x1e|\x1f.)", body))))
     except (UnicodeDecodeError, LookupError):
         raise InputError(f"it holds bytes that are not {encoding} (see --encoding)") from None
-
-
-def _from_marc8(value: bytes) -> str:
-    if value.isascii() and b"\x1b" not in value:
-        return value.decode()
-    text: str = marc8_to_unicode(value, hide_utf8_warnings=True)
-    return text
-
-
-def _with_references(text: str) -> str:
-    """MARC-8 spells a character that it lacks as `&#x1E9E;`."""
-    return _CHARACTER_REFERENCE.sub(lambda found: chr(int(found[1], 16)), text)
 
 
 def serialise(record: MarcRecord) -> bytes:

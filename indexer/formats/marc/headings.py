@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from indexer.formats.fields import clean
+from indexer.formats.marc.marc8 import without_escapes
+from indexer.formats.marc.provenance import link_numbers, machine_links
 from indexer.formats.marc.selection import Selection, is_class_tag
 from indexer.formats.marc.structure import LOCAL, Field, MarcRecord
 from indexer.identifiers import authority_of, canonical_id
 
-PROCESS = "catalogist"
-"""What catalogist calls itself in field 883."""
 THESAURI = {"0": "lcsh", "1": "lcshac", "2": "mesh", "3": "nal", "5": "cash", "6": "rvm"}
 """By the second indicator."""
 SUBDIVISIONS = "vxyz"
@@ -18,7 +18,7 @@ SUBDIVISIONS = "vxyz"
 _CHAIN_TAGS = {"s": "650", "g": "651", "p": "600", "b": "610", "f": "611", "u": "630"}
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x98\x9c\ufe21\ufe23]|<<|>>")
 _ABBREVIATED = re.compile(
-    r"(?:\.\w|, \w|\. \w|\.\.|\b(?:etc|Inc|Co|Corp|Ltd|Dept|Bros|Jr|Sr|St|cent|Calif|Mass|Wash))\.$"
+    r"(?:\.\w|\. \w|\.\.|\b(?:etc|Inc|Co|Corp|Ltd|Dept|Bros|Jr|Sr|St|cent|Calif|Mass|Wash))\.$"
 )
 _MACHINE = re.compile(
     r"(?:\(\w+\) ?)?(?:AI|KI)$|\b(?:annif|finto ai|machine|maschinell|automat|artificial intell)",
@@ -41,30 +41,22 @@ class Heading(NamedTuple):
 
 def text_of(value: str) -> str:
     """A subfield as plain text: without sorting marks, and with the halves of a double accent made one."""
-    return clean(_NOT_TEXT.sub("", value).replace("\ufe20", "\u0361").replace("\ufe22", "\u0360"))
+    return clean(
+        _NOT_TEXT.sub("", without_escapes(value)).replace("\ufe20", "\u0361").replace("\ufe22", "\u0360")
+    )
 
 
 def without_punctuation(text: str) -> str:
     """The text without the mark that closes a field, unless it is the full stop of an abbreviation."""
     text = text.rstrip(" /:;=,")
-    return text[:-1].rstrip() if text.endswith(".") and not _ABBREVIATED.search(text[-8:]) else text
-
-
-def link_numbers(field: Field, kind: str = "") -> set[str]:
-    """The numbers of the field's `$8` links, of one kind or of all."""
-    links = (link.strip().partition("\\") for link in field.values("8"))
-    return {
-        number.partition(".")[0].lstrip("0") for number, _, found in links if not kind or found in (kind, "")
-    }
+    if not text.endswith(".") or _ABBREVIATED.search(text[-8:]) or ("," in text and text[-3:-2] == " "):
+        return text
+    return text[:-1].rstrip()
 
 
 def fields_by_people(record: MarcRecord) -> list[Field]:
     """The subject and class fields, but for those that a machine made and nobody accepted."""
-    by_machine: set[str] = set()
-    for provenance in record.tagged("883"):
-        maker = provenance.indicators[0]
-        if maker == "0" or (maker == "1" and provenance.values("a") != [PROCESS]):
-            by_machine |= link_numbers(provenance, "p")
+    by_machine = machine_links(record)
     return [
         field
         for field in record.fields
@@ -81,6 +73,8 @@ def selected_headings(fields: list[Field], selection: Selection) -> Iterator[Hea
         if field.tag == "689":
             field = _from_chain(field)
             chosen = chosen or field.tag in selection.tags
+        elif field.tag == "650" and "653" in selection.tags:
+            chosen = chosen or LOCAL in field.data  # where a keyword was assigned as a category
         if chosen and selection.thesaurus in ("", thesaurus_of(field)):
             yield from headings_of(field, selection)
 

@@ -14,10 +14,10 @@ _LINE = re.compile(r"=(\w{3})(?:  (.*))?", re.DOTALL)
 _MNEMONIC = re.compile(r"\{(\w{2,8})\}([^\W\d]?)")
 # As in MARC-8, these stand before their letter.
 _ACCENTS = {
-    **{"grave": "\u0300", "acute": "\u0301", "circ": "\u0302", "tilde": "\u0303", "macr": "\u0304"},
-    **{"breve": "\u0306", "dot": "\u0307", "uml": "\u0308", "ring": "\u030a", "dblac": "\u030b"},
-    **{"caron": "\u030c", "dotb": "\u0323", "cedil": "\u0327", "ogon": "\u0328"},
-}
+    "grave": "\u0300", "acute": "\u0301", "circ": "\u0302", "tilde": "\u0303", "macr": "\u0304",
+    "breve": "\u0306", "dot": "\u0307", "uml": "\u0308", "ring": "\u030a", "dblac": "\u030b",
+    "caron": "\u030c", "dotb": "\u0323", "cedil": "\u0327", "ogon": "\u0328",
+}  # fmt: skip
 
 
 def to_text(record: MarcRecord) -> str:
@@ -26,7 +26,8 @@ def to_text(record: MarcRecord) -> str:
 
 
 def from_text(text: str) -> MarcRecord:
-    leader, fields = "", []
+    leader = ""
+    fields: list[Field] = []
     for line in text.split("\n"):
         found = _LINE.fullmatch(line)
         if not found:

@@ -2,6 +2,7 @@
 
 from lxml import etree
 
+from indexer.formats.marc.marc8 import without_escapes
 from indexer.formats.marc.structure import SUBFIELD, Field, MarcRecord, sound_leader
 from indexer.formats.xml_units import NOT_XML, Element, local_name
 
@@ -30,7 +31,9 @@ def serialise(record: MarcRecord) -> bytes:
     element = etree.Element("record")
     etree.SubElement(element, "leader").text = f"{record.leader[:9]}a{record.leader[10:]}"
     for tag, data in record.fields:
-        field = Field(tag, SUBFIELD.join(NOT_XML.sub("", part) for part in data.split(SUBFIELD)))
+        field = Field(
+            tag, SUBFIELD.join(NOT_XML.sub("", without_escapes(part)) for part in data.split(SUBFIELD))
+        )
         if field.is_control:
             etree.SubElement(element, "controlfield", {"tag": tag}).text = field.data.replace(SUBFIELD, "")
         else:

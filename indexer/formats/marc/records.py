@@ -7,7 +7,7 @@ from typing import Any
 
 from indexer.errors import InputError
 from indexer.formats.fields import year_in
-from indexer.formats.marc import maker
+from indexer.formats.marc import maker, provenance
 from indexer.formats.marc.headings import (
     fields_by_people,
     selected_headings,
@@ -73,7 +73,35 @@ def to_entry(source: Source, position: str, marc: MarcRecord | str, harvest_id: 
         "headings": [whole_heading(field) for field in subjects if field.tag in HEADING_TAGS],
         "marc": maker.to_text(marc),
     }
+    if marc.control("883"):
+        fields |= _decisions(marc, subjects, selection, [heading.id for heading in found])
     return source.record(position, fields | mapped, {})
+
+
+def _decisions(
+    marc: MarcRecord, subjects: list[Field], selection: Selection, given: list[str]
+) -> dict[str, Any]:
+    """What catalogers decided, as an export noted it."""
+    accepted: list[str] = []
+    in_review = False
+    for note in provenance.own_notes(marc, provenance.ACCEPTED):
+        links = provenance.links_of([note])
+        linked = [field for field in subjects if links & provenance.link_numbers(field, "p")]
+        if found := [heading.id for heading in selected_headings(linked, selection)]:
+            accepted += found
+            in_review = in_review or provenance.has_ending(note, provenance.IN_REVIEW)
+    rejected = [
+        name.removeprefix(LOCAL)
+        for note in provenance.own_notes(marc, provenance.BY_PERSON)
+        if provenance.has_ending(note, provenance.REJECTED)
+        for name in note.values("0")
+    ]
+    return {
+        "categories": [name for name in given if name not in rejected],
+        "accepted_categories": accepted,
+        "rejected_categories": [name for name in given if name in rejected],
+        "needs_review": in_review,
+    }
 
 
 def id_of(marc: MarcRecord) -> str:

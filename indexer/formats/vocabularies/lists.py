@@ -12,7 +12,6 @@ from indexer.formats.cells import is_nothing, split_cell
 from indexer.formats.columns import Columns, plain_name
 from indexer.formats.delimited import Row
 from indexer.formats.fields import clean
-from indexer.formats.options import ReadOptions
 from indexer.formats.sources import Source
 from indexer.formats.tables import find_header
 from indexer.formats.vocabularies.names import choose_label
@@ -41,7 +40,7 @@ def read_list(source: Source, kind: str, language: str) -> Iterator[Category]:
         header, first = list(first[top][1]), first[top + 1 :]
     else:
         header = ["id", "label", "notation"] if widest > 1 else ["label"]
-    taken = Columns(header, ReadOptions(), _NAMES).taken
+    taken = Columns(header, {}, names=_NAMES).taken
     languages = {
         at: language_code(found[1]) for at, found in enumerate(map(_IN_LANGUAGE.fullmatch, header)) if found
     }
@@ -89,7 +88,7 @@ def _text_rows(source: Source) -> Iterator[Row]:
 
 
 def _header_score(cells: Sequence[str]) -> int:
-    taken = Columns([cell[:200] for cell in cells], ReadOptions(), _NAMES).taken
+    taken = Columns([cell[:200] for cell in cells], {}, names=_NAMES).taken
     in_languages = sum(bool(_IN_LANGUAGE.fullmatch(cell)) for cell in cells)
     if len(cells) == 1:
         return int(

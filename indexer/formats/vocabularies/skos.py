@@ -64,10 +64,12 @@ def _resources(source: Source, kind: str) -> dict[str, Statements]:
             for quad in parse(file, _FORMATS.get(kind, RdfFormat.JSON_LD), base_iri=_BASE, lenient=True):
                 if name := _PROPERTIES.get(quad.predicate.value):
                     subject, target = _name(quad.subject), quad.object
-                    value = (target.value, target.language or "") if isinstance(target, Literal) else None
                     if name in _INVERSES:
-                        subject, name, value = _name(target), _INVERSES[name], (subject, None)
-                    resources[subject].setdefault(name, []).append(value or (_name(target), None))
+                        resources[_name(target)].setdefault(_INVERSES[name], []).append((subject, None))
+                    elif isinstance(target, Literal):
+                        resources[subject].setdefault(name, []).append((target.value, target.language or ""))
+                    else:
+                        resources[subject].setdefault(name, []).append((_name(target), None))
         except (SyntaxError, MemoryError, OSError) as error:
             raise InputError(
                 f"it is not valid RDF ({str(error)[:300]}). Correct it, or fetch it again."
