@@ -13,9 +13,10 @@ from hypothesis import HealthCheck, settings
 from indexer import sample
 from indexer.cli import main
 from indexer.engine.client import Engine
+from indexer.engine.node import LocalNode
 from indexer.errors import NotFoundError
 from indexer.library import Library
-from tests.nodes import temporary_home
+from tests.nodes import RELEASES, temporary_home
 
 settings.register_profile(
     "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -25,6 +26,7 @@ settings.load_profile("repeatable")
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--opensearch", choices=RELEASES, default="3.5", help="the release of the run's node")
 
 
 def pytest_configure():
@@ -50,9 +52,10 @@ def home():
 
 
 @pytest.fixture(scope="session")
-def engine_url(home):
+def engine_url(home, pytestconfig):
     """CATALOGIST_TEST_URL, or else a local node for this run. Child processes find it in CATALOGIST_URL."""
-    url = os.environ.get("CATALOGIST_TEST_URL") or Engine(home=home).url
+    node = LocalNode(home, release=RELEASES[pytestconfig.getoption("--opensearch")])
+    url = os.environ.get("CATALOGIST_TEST_URL") or node.start()
     os.environ["CATALOGIST_URL"] = url
     return url
 

@@ -8,7 +8,10 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from indexer.engine.launch import RELEASE, Release
 from indexer.engine.node import LocalNode
+
+RELEASES = {"3.5": RELEASE, "2.19": Release("2.19.1", "21", ("-Djava.security.manager=allow",))}
 
 
 @contextmanager

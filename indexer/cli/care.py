@@ -91,12 +91,8 @@ def backup(library: "Library", file: str) -> None:
 @click.command()
 @library_argument
 @click.argument("file")
-@click.option(
-    "--train/--no-train", default=True, show_default=True, help="Train, if the library had a model."
-)
-@click.option(
-    "--shards", type=click.IntRange(1, 1024), help="Shards of the large indexes. [default: as before]"
-)
+@click.option("--train/--no-train", default=True, help="Train if the library had a model. [default: train]")
+@click.option("--shards", type=click.IntRange(1, 1024), help="Shards of large indexes. [default: as before]")
 @click.option("--replicas", type=click.IntRange(0), help="Copies of each shard. [default: as before]")
 @yes_option
 def restore(library: "Library", file: str, yes: bool, **options: Any) -> None:

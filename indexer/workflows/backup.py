@@ -30,7 +30,7 @@ from indexer.storage.archive import (
 from indexer.storage.cache import replacing
 from indexer.storage.entries import Entry, settle
 from indexer.storage.own import OwnRecords
-from indexer.storage.owner import owner_indexes
+from indexer.storage.owner import foreign_indexes
 from indexer.storage.records import batches
 from indexer.storage.store import Store
 from indexer.vocabulary import Vocabulary
@@ -118,7 +118,7 @@ def _restore(store: Store, archive: Archive, options: LoadOptions, reporter: Rep
 
     settings = archive.settings
     if settings.attachment is not None:
-        owner_indexes(store.engine, settings.attachment.index)
+        foreign_indexes(store.engine, settings.attachment.index)
     if store.exists():
         require_consent(
             options.confirm,
