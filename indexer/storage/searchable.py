@@ -48,6 +48,11 @@ _ARTICLES = {
 _SORT_KEY_LENGTH = 60
 
 
+def without_accents(text: str) -> str:
+    """Text with no accents, ligatures, full-width forms or invisible characters."""
+    return unicodedata.normalize("NFC", _IGNORED.sub("", unicodedata.normalize("NFKD", text)))
+
+
 def searchable_text(text: str) -> str:
     """Text as the analyzers expect it, in records and in queries alike.
 
@@ -58,8 +63,7 @@ def searchable_text(text: str) -> str:
         text = _LANGUAGE_NAME.sub(lambda name: name[1] + ("sharp" if name[2] == "#" else "plusplus"), text)
     if text.isascii() or not _BEYOND_THE_ENGINE.search(text):
         return text
-    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")))
-    return _UNSPACED_CHARACTER.sub(r" \g<0> ", unicodedata.normalize("NFC", bare))
+    return _UNSPACED_CHARACTER.sub(r" \g<0> ", without_accents(text.replace("™", " ")))
 
 
 def language_field(language: str) -> str:

@@ -1,0 +1,1 @@
+"""Find records as a patron does: by words, by category and by likeness."""
