@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -29,6 +29,8 @@ class Category:
     replaced_by: str = ""
     aliases: tuple[str, ...] = ()
     """Other ids by which records name it."""
+    former_names: tuple[str, ...] = ()
+    """What earlier versions of the vocabulary called it. Records that still say so keep the category."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -119,8 +121,22 @@ class Vocabulary:
             ]
             or self._by_name.get((0, name))
             or self._by_name.get((1, _folded(name)))
-            or self._by_name.get((2, _folded(name)), [])
+            or self._by_name.get((2, _folded(name)))
+            or self._by_name.get((3, _folded(name)), [])
         )
+
+    def following(self, earlier: "Vocabulary") -> "Vocabulary":
+        """This vocabulary as a new version of another: each category remembers the names that it has lost."""
+
+        def remembering(category: Category) -> Category:
+            old = earlier.get(category.id)
+            if old is None or old == category:
+                return category
+            present = {"", category.id, category.notation, *category.names}
+            former = {old.notation, *old.names, *old.former_names} - present
+            return replace(category, former_names=tuple(sorted(former)))
+
+        return Vocabulary(map(remembering, self)) if earlier else self
 
     def _successor(self, category: Category) -> str:
         visited = {category.id}
@@ -144,12 +160,13 @@ class Vocabulary:
 
     @cached_property
     def _by_name(self) -> dict[tuple[int, str], list[Category]]:
-        """By exact notation or label (0), by folded preferred name (1) and by folded synonym (2)."""
+        """By exact notation or label (0), or by folded preferred name (1), synonym (2) or former one (3)."""
         found: dict[tuple[int, str], list[Category]] = {}
         for category in self:
             keys = {(0, category.notation), (0, category.label)}
             keys.update((1, _folded(name)) for name in (category.label, *category.labels.values()))
             keys.update((2, _folded(name)) for name in category.synonyms)
+            keys.update((3, _folded(name)) for name in category.former_names)
             for key in keys:
                 if key[1]:
                     found.setdefault(key, []).append(category)

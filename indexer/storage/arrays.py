@@ -128,15 +128,7 @@ class ArrayFile:
 
     @contextmanager
     def _writing(self) -> Iterator[IO[bytes]]:
-        try:
-            with replacing(self._file) as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())  # else a power cut could leave the signature without the content
-            with self._file.open("rb") as file:
-                write_checked(self._verified, _signature(file))
-        except OSError as error:
-            raise StoredDataError(
-                f"The model cannot be cached in {self._file.parent}: {error.strerror}. "
-                "Make room there, or choose another folder with --home."
-            ) from error
+        with replacing(self._file) as file:
+            yield file
+        with self._file.open("rb") as file:
+            write_checked(self._verified, _signature(file))

@@ -1,12 +1,11 @@
 """Local copies of what the engine holds. A damaged or missing copy is only a reason to fetch it again."""
 
-import os
-import tempfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import IO
+
+from indexer.errors import InputError
 
 _CHECKSUM_BYTES = 4
 
@@ -15,22 +14,18 @@ def _checksum(content: bytes) -> bytes:
     return zlib.crc32(content).to_bytes(_CHECKSUM_BYTES)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path) -> AbstractContextManager[IO[bytes]]:
     """A file that takes the path's place only when it is whole, so that readers never see a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, aside = tempfile.mkstemp(dir=path.parent, suffix=".part")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-        Path(aside).replace(path)
-    finally:
-        Path(aside).unlink(missing_ok=True)
+    from indexer.formats.files import whole_file
+
+    with suppress(OSError):  # `whole_file` then names the fault
+        path.parent.mkdir(parents=True, exist_ok=True)
+    return whole_file(path)
 
 
 def write_checked(path: Path, content: bytes) -> None:
     """Keep a copy if the disk allows it."""
-    with suppress(OSError), replacing(path) as file:
+    with suppress(InputError), replacing(path) as file:
         file.write(_checksum(content))
         file.write(content)
 

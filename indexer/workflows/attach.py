@@ -42,7 +42,7 @@ def attach(
         store, Attachment(index, paths, language=chosen_language(options.language)), indexes
     )
     language = attachment.likely_languages[0]
-    categories = None if vocabulary is None else read_vocabulary(vocabulary, language, "", reporter)
+    categories = None if vocabulary is None else read_vocabulary(store, vocabulary, language, "", reporter)
     writable = all(each.keeps_whole_source for each in indexes)
 
     open_or_create(store, State(language=language, attachment=attachment), options)
@@ -80,6 +80,10 @@ def attach(
         )
     correct(store, categorized_records())
     warn_of_unknown(unknown, known, reporter)
+    if total and "categories" not in paths:
+        reporter.warning(
+            "No field is mapped to categories. If the index has some, add --map categories=PATH."
+        )
     return AttachReport(index, total, categorized, len(known), writable)
 
 

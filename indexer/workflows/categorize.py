@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from indexer.errors import InputError, NotTrainedError
+from indexer.errors import EngineError, InputError, NotTrainedError, StoredDataError
 from indexer.loads import CategorizeReport
 from indexer.options import SuggestOptions
 from indexer.progress import Advance, Reporter
@@ -13,7 +13,7 @@ from indexer.records import MachineCategory, Record
 from indexer.storage.changes import FOLLOWED, Mark
 from indexer.storage.entries import Entry
 from indexer.storage.layout import ANNOTATION, Json
-from indexer.storage.records import TRAINING, Stored, batches
+from indexer.storage.records import EVERYTHING, TRAINING, Stored, batches
 from indexer.storage.state import State
 from indexer.storage.store import Store
 from indexer.suggestions import RecordSuggestions
@@ -57,16 +57,14 @@ def categorize(
         )
     store.records.check_writable()
     settle_records(store, reporter)
-    run = _Run(store, state, options, reporter)
-    if state.attachment is None:
-        run.categorize_pending(part)
-    elif part is None:
-        run.follow()
-    else:
-        # No query finds what the owner has changed, so each worker reads the whole of its part.
-        store.records.refresh()
-        run.categorize_matching({"match_all": {}}, part)
-    return run.report
+    while True:
+        try:
+            return _Run(store, state, options, reporter).run(part)
+        except (EngineError, StoredDataError):
+            # Two trainings during one run delete its model. It begins again with the live one.
+            model, state = state.model, store.state()
+            if model in (state.model, state.previous_model):
+                raise
 
 
 class _Run:
@@ -77,18 +75,29 @@ class _Run:
         self._model, self._options = state.model, options
         self._stamp = _stamp(state, options.method)
         self._writes = 0
-        self.report = CategorizeReport()
+        self._report = CategorizeReport()
 
-    def categorize_pending(self, part: tuple[int, int] | None = None) -> None:
+    def run(self, part: tuple[int, int] | None) -> CategorizeReport:
+        if self._records.paths is None:
+            self._categorize_pending(part)
+        elif part is None:
+            self._follow()
+        else:
+            # No query finds what an attached index's owner has changed, so each worker reads its whole part.
+            self._records.refresh()
+            self._categorize_matching(EVERYTHING, part)
+        return self._report
+
+    def _categorize_pending(self, part: tuple[int, int] | None = None) -> None:
         self._records.refresh()
-        self.categorize_matching(_pending({"term": {f"{ANNOTATION}.seen_by": self._stamp}}), part)
+        self._categorize_matching(_pending({"term": {f"{ANNOTATION}.seen_by": self._stamp}}), part)
 
-    def categorize_matching(self, query: Json, part: tuple[int, int] | None) -> None:
+    def _categorize_matching(self, query: Json, part: tuple[int, int] | None) -> None:
         which, parts = part or (1, 1)
         if total := self._records.count(query):
             self._categorize(self._records.find(query, (which - 1, parts)), total // parts)
 
-    def follow(self) -> None:
+    def _follow(self) -> None:
         """Read only the documents that an attached index's owner has written since the last round."""
         note = self._store.note(FOLLOWED)
         earlier: Mark = note.get("mark", {})
@@ -99,7 +108,7 @@ class _Run:
             self._records.written_between(earlier, now), None if earlier else self._records.count()
         )
         if earlier and note["stamp"] != self._stamp:
-            self.categorize_pending()
+            self._categorize_pending()
         # Each write takes one sequence number. If ours account for them all, there is nothing to read back.
         after = self._records.position(begun=True)
         if after.keys() == now.keys() and sum(after.values()) - sum(now.values()) == self._writes:
@@ -159,10 +168,10 @@ class _Run:
         for _, after in revise(self._store, [item for item, _ in batch], change):
             self._writes += 1
             if after.annotation.seen_by == self._stamp:
-                self.report.records += 1
-                self.report.categorized += bool(after.annotation.machine_categories)
-                self.report.categories += len(after.annotation.machine_categories)
-                self.report.needs_review += after.annotation.needs_review
+                self._report.records += 1
+                self._report.categorized += bool(after.annotation.machine_categories)
+                self._report.categories += len(after.annotation.machine_categories)
+                self._report.needs_review += after.annotation.needs_review
 
     def _proposed(self, entry: Entry, result: RecordSuggestions) -> Entry:
         assigned = (suggestion for suggestion in result.suggestions if suggestion.assigned)

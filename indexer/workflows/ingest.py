@@ -59,7 +59,7 @@ def ingest(
         load.choose_languages(staging)
         new_vocabulary = None
         if vocabulary is not None:
-            new_vocabulary = read_vocabulary(vocabulary, load.language, "", reporter)
+            new_vocabulary = read_vocabulary(store, vocabulary, load.language, "", reporter)
         load.compare(staging, new_vocabulary)
         load.write(staging, new_vocabulary)
 
@@ -224,7 +224,8 @@ class _Load:
 
     def _replaced(self, entry: Entry, record: Record, staging: Staging) -> Entry:
         given = as_given(self._with_language(record, entry.given))
-        after = replaced(entry, given, record.source in staging.sources_with_categories, self._vocabulary)
+        has_categories = record.source in staging.sources_with_categories
+        after = replaced(entry, given, has_categories, self._vocabulary, self.state.vocabulary_loaded)
         if self._source and after.loaded_as != self._source:
             return Entry(replace(after.given), after.annotation, self._source)
         return after

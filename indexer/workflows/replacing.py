@@ -54,15 +54,19 @@ def as_given(record: Record) -> Record:
     return record
 
 
-def _names_the_same(new: Record, entry: Entry, vocabulary: Vocabulary) -> bool:
+def _names_the_same(new: Record, entry: Entry, vocabulary: Vocabulary, loaded: bool) -> bool:
     """Whether a record's categories are just those that the library shows, as in a file that it exported."""
     shown = set(entry.annotation.categories)
-    if set(map(resolver(new, vocabulary), new.categories)) == shown:
+    if set(new.categories) == set(map(vocabulary.label, shown)):
         return True
-    return set(new.categories) == set(map(vocabulary.label, shown))
+    resolve = resolver(new, vocabulary)
+    # Without a vocabulary file, a bare name that is spelt anew is a new category.
+    return shown == {resolve(name) if loaded or name in new.labels else name for name in new.categories}
 
 
-def replaced(entry: Entry, new: Record, file_has_categories: bool, vocabulary: Vocabulary) -> Entry:
+def replaced(
+    entry: Entry, new: Record, file_has_categories: bool, vocabulary: Vocabulary, loaded: bool
+) -> Entry:
     """The entry after a load; the very same object if nothing changes.
 
     A file with no categories says nothing about them. One that came from `export` must not turn decisions
@@ -71,9 +75,12 @@ def replaced(entry: Entry, new: Record, file_has_categories: bool, vocabulary: V
     old, shown = entry.given, entry.annotation
     if new == old:
         return entry
+    same_text = text_of(new) == text_of(old)
+    if same_text and old.marc and not new.marc:
+        new = replace(new, marc=old.marc)  # a spreadsheet of categories must not thin out the MARC export
     newly_rejected = (name for name in new.rejected_categories if name not in shown.rejected_categories)
     rejected = tuple(dict.fromkeys((*old.rejected_categories, *newly_rejected)))
-    if not file_has_categories or _names_the_same(new, entry, vocabulary):
+    if not file_has_categories or _names_the_same(new, entry, vocabulary, loaded):
         relabelled = {
             name: label
             for name, label in new.labels.items()
@@ -100,4 +107,4 @@ def replaced(entry: Entry, new: Record, file_has_categories: bool, vocabulary: V
         )
     if new == old:
         return entry
-    return Entry(new, carried_over(shown, same_text=text_of(new) == text_of(old)), entry.loaded_as)
+    return Entry(new, carried_over(shown, same_text), entry.loaded_as)

@@ -23,14 +23,16 @@ VocabularySource = str | Path | Iterable[Category]
 _ID_FIELDS = ("categories", "accepted_categories", "rejected_categories")
 
 
-def read_vocabulary(source: VocabularySource, language: str, encoding: str, reporter: Reporter) -> Vocabulary:
-    """The categories of a file, or those given."""
+def read_vocabulary(
+    store: Store, source: VocabularySource, language: str, encoding: str, reporter: Reporter
+) -> Vocabulary:
+    """The categories of a file, or those given, as the library's next version."""
     if isinstance(source, str | Path):
         source = formats.read_vocabulary(source, language=language, encoding=encoding, reporter=reporter)
     vocabulary = Vocabulary(source)
     if not vocabulary:
         raise InputError("The vocabulary has no categories. Give a file with at least one.")
-    return vocabulary
+    return vocabulary.following(store.vocabulary()) if store.exists() else vocabulary
 
 
 def update_vocabulary(
@@ -38,7 +40,7 @@ def update_vocabulary(
 ) -> VocabularyReport:
     """Read a vocabulary and load it, creating the library if need be."""
     language = chosen_language(language) or (store.state().language if store.exists() else "")
-    vocabulary = read_vocabulary(source, language, encoding, reporter)
+    vocabulary = read_vocabulary(store, source, language, encoding, reporter)
     store.create(State(language=language))
     report = load_vocabulary(store, vocabulary, reporter)
     warn_of_unknown(report.unknown_categories, vocabulary, reporter)

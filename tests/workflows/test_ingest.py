@@ -265,3 +265,8 @@ def test_a_later_harvest_asks_only_for_what_has_changed(new_library):
         finally:
             server.shutdown()
     assert asked_from == [None, ["2020-05-06"], None, None]
+
+
+def test_without_a_vocabulary_a_respelt_category_takes_the_old_ones_place(library):
+    assert library.ingest({**BOOKS[1], "categories": ["Food"]}).changed == 1
+    assert [category.id for category in library.vocabulary()] == ["Food", "rock", "sky"]

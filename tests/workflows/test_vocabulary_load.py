@@ -83,3 +83,11 @@ def test_an_interrupted_correction_is_finished_by_the_next_load(library, monkeyp
 def test_an_empty_vocabulary_is_refused(library):
     with pytest.raises(InputError, match="no categories"):
         library.load_vocabulary([])
+
+
+def test_a_record_that_names_a_category_by_its_old_label_keeps_it(library):
+    library.ingest({"id": "6", "title": "Nebulae", "categories": ["astronomy"]})
+    for label in ("Stars", "Heavens"):
+        assert library.load_vocabulary([Category("sky", label), FOOD, ROCK]).unknown_categories == {}
+    assert training(library)["6"] == {"sky"}
+    assert library.load_vocabulary([Category("sky", "Heavens"), FOOD, ROCK]).changed == 0
