@@ -36,6 +36,7 @@ _START = re.compile(r"\s*@\w+\s*[{(]")
 _NOT_LATEX = ("url", "doi", "file", "eprint")
 _PIECE = re.compile(r'\\.|[{}"#]', re.DOTALL)
 _MARKS = {"{": "", "}": "", "~": " ", "--": "–", "---": "—", "``": "“", "''": "”"}
+_MARKS |= {r"\textbraceleft": "{", r"\textbraceright": "}"}
 _MARKUP = re.compile(
     r"""\\(?:[`'^"~=.]|[uvHtcdbkr](?![A-Za-z]))\ ?(?:\{\\?\w{0,2}\}|\\[ij]\b\ ?|\w)  # an accented letter
     | \\[A-Za-z]+\ ? | \\.  # any other command

@@ -35,7 +35,7 @@ def make_record(
         title = f"{title.rstrip(' :')} : {subtitle}" if title else subtitle
     if (text := _text(get("text"), "text")) and not abstract:
         title, abstract = (title, text) if title or len(text) > _TITLE_LENGTH else (text, "")
-    _check_nesting(extra.values())
+    limits.check_nesting(extra.values())
     record = Record(
         id=_text(get("id"), "id"),
         title=title,
@@ -50,7 +50,7 @@ def make_record(
         isbn=_text(get("isbn"), "isbn"),
         doi=_DOI_PREFIX.sub("", _text(get("doi"), "doi")),
         suppressed=_flag(get("suppressed"), "suppressed"),
-        categories=_names(get("categories"), "categories"),
+        categories=_categories(get("categories")),
         machine_categories=_machine_categories(get("machine_categories")),
         accepted_categories=_names(get("accepted_categories"), "accepted_categories"),
         rejected_categories=_names(get("rejected_categories"), "rejected_categories"),
@@ -104,6 +104,12 @@ def _names(values: object, name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, [" ".join(_text(value, name).split()) for value in listed])))
 
 
+def _categories(values: object) -> tuple[str, ...]:
+    """Annif's files put URIs in angle brackets."""
+    names = _names(values, "categories")
+    return tuple(dict.fromkeys(n[1:-1] if n[0] == "<" and n[-1] == ">" and ":" in n else n for n in names))
+
+
 def _by_category(values: object, name: str) -> dict[str, str]:
     if not values:
         return {}
@@ -132,15 +138,6 @@ def _machine_categories(values: object) -> tuple[MachineCategory, ...]:
         return msgspec.convert(values, tuple[MachineCategory, ...]) if values else ()
     except msgspec.ValidationError:
         raise InputError('each of its "machine_categories" needs an id, a label and a confidence') from None
-
-
-def _check_nesting(values: Any) -> None:
-    for _ in range(limits.NESTING):
-        nested = [value for value in values if isinstance(value, dict | list)]
-        if not nested:
-            return
-        values = [item for value in nested for item in (value.values() if isinstance(value, dict) else value)]
-    raise InputError(limits.TOO_DEEP)
 
 
 def _check_text(record: Record) -> None:

@@ -1,9 +1,9 @@
 """Records from an OAI-PMH endpoint."""
 
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from time import sleep
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -140,7 +140,7 @@ class _Endpoint:
                 break
             if attempt < attempts:
                 self._reporter.notice(f"{self.base}: {cause}; trying again in {wait:.3g} seconds.")
-                time.sleep(wait)
+                sleep(wait)
         raise InputError(f"{cause}. Check the address, or try again later.")
 
 

@@ -1,27 +1,20 @@
 """JSON Lines and JSON documents: catalogist's own form, and those of Annif, Zotero, Scopus and DSpace."""
 
-import json
-import re
 from collections.abc import Iterator
 from typing import Any
-
-import msgspec
 
 from indexer.errors import InputError
 from indexer.formats import limits
 from indexer.formats.cells import split_cell
-from indexer.formats.columns import LIST_FIELDS, TEXT_FIELDS, Columns, plain_name
+from indexer.formats.columns import LIST_FIELDS, Columns
 from indexer.formats.json_form import FIELDS, split_form
+from indexer.formats.json_objects import objects, parse
 from indexer.formats.sources import Entry, Source
 
-_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+("|\\?\Z)?|[\[\]{}]')
-_LISTS_OF_RECORDS = {"records", "items", "entry", "entries", "data", "results", "docs", "documents", "hits"}
-_LISTS_OF_RECORDS |= {"objects", "works", "rows", "books", "articles", "publications", "instances"}
 _WRAPPERS = ("data", "_source", "_embedded", "indexableObject", "metadata", "attributes", "fields")
 _NAME_KEYS = ("value", "name", "literal", "label", "tag", "subject", "title", "description", "term", "$")
 _ID_KEYS = ("uri", "id", "valueUri", "authority")
 _SHAPES = 256
-_decode = msgspec.json.Decoder().decode
 
 
 def read_lines(source: Source) -> Iterator[Entry]:
@@ -33,7 +26,7 @@ def read_lines(source: Source) -> Iterator[Entry]:
 
 def read_document(source: Source) -> Iterator[Entry]:
     reader = ObjectReader(source)
-    for number, text in enumerate(_objects(source.text()), 1):
+    for number, text in enumerate(objects(source.text()), 1):
         yield reader.entry(f"record {number}", text)
 
 
@@ -49,11 +42,9 @@ class ObjectReader:
 
     def entry(self, position: str, text: str) -> Entry:
         try:
-            return self._entry(position, _parse(text))
+            return self._entry(position, parse(text))
         except InputError as error:
             return self._source.refusal(position, str(error))
-        except RecursionError:
-            return self._source.refusal(position, limits.TOO_DEEP)
 
     def _entry(self, position: str, form: dict[str, Any]) -> Entry:
         if "leader" in form and isinstance(form.get("fields"), list):
@@ -71,6 +62,7 @@ class ObjectReader:
                         fields[name] = split_cell(fields[name], name, self._options.separator)
                 return self._source.record(position, fields, extra)
             columns = Columns(tuple(form), self._options.mapping, self._options.separator)
+        limits.check_nesting(form.values())
         return self._source.record(position, *_mapped(columns, form))
 
     def _columns(self, keys: tuple[str, ...]) -> Columns | None:
@@ -89,22 +81,6 @@ class ObjectReader:
             for name in columns.absent:
                 self._source.warn_once(name, f'a record has no key "{name}". Check --map.')
         return self._shapes[keys]
-
-
-def _parse(text: str) -> dict[str, Any]:
-    if len(text) > limits.RECORD_SIZE:
-        raise InputError(limits.TOO_LONG)
-    try:
-        form = _decode(text)
-    except (msgspec.DecodeError, UnicodeEncodeError):
-        # The standard library also reads what it writes itself: NaN, and lone surrogates.
-        try:
-            form = json.loads(text.rstrip(", "), strict=False, parse_constant=lambda _: None)
-        except ValueError as error:
-            raise InputError(f"it is not valid JSON ({str(error).partition(': line')[0]})") from None
-    if not isinstance(form, dict):
-        raise InputError("it is not a JSON object")
-    return form
 
 
 def _unwrapped(form: dict[str, Any]) -> dict[str, Any]:
@@ -156,54 +132,3 @@ def _texts(value: Any, labels: dict[str, str] | None) -> Iterator[str]:
             yield str(category)
         else:
             yield from _texts(name or list(value.values()), labels)
-
-
-def _objects(blocks: Iterator[str]) -> Iterator[str]:
-    """The text of each record in a document: a lone object, or the objects of the document's list.
-
-    The list may be wrapped, as in `{"response": {"docs": [...]}}`. Cutting records out before they are
-    parsed keeps memory flat, and a damaged one from spoiling the others.
-    """
-    buffer, at, dropped = "", 0, 0
-    depth = level = 0  # records open at `level`; above 0, that is inside the list
-    start, last, listed, has_text = -1, "", False, False
-    for block in blocks:
-        keep = start if start >= 0 else at
-        if len(buffer) - keep > limits.RECORD_SIZE:
-            if len(buffer) - at > limits.RECORD_SIZE:
-                raise InputError(
-                    f"a text in it is longer than {limits.RECORD_SIZE:,} characters. Shorten it."
-                )
-            keep, dropped = at, dropped + at - keep
-            limits.check_skipped(dropped)
-        buffer, at, start = buffer[keep:] + block, at - keep, min(start, 0)
-        for token in _TOKEN.finditer(buffer, at):
-            text, at = token[0], token.end()
-            if text[0] == '"':
-                if token[1] != '"' and at == len(buffer):
-                    at = token.start()
-                    break
-                if not level:
-                    last = text[1:-1]
-                    has_text = has_text or (depth == 1 and plain_name(last[:20]) in TEXT_FIELDS)
-            elif text in "[{":
-                if text == "[" and not level and (not depth or (last in _LISTS_OF_RECORDS and not has_text)):
-                    level, start, listed = depth + 1, -1, True
-                elif text == "{" and depth == level:
-                    start = token.start()
-                depth += 1
-                if depth > 10 * limits.NESTING:
-                    raise InputError(f"{limits.TOO_DEEP}. Check that this is the right file.")
-            elif depth:
-                depth -= 1
-                if depth == level and start >= 0:
-                    if level or not listed:
-                        yield " " * (limits.RECORD_SIZE + 1) if dropped else buffer[start:at]
-                    start, dropped = -1, 0
-                elif depth < level:
-                    level = 0
-                listed, has_text = listed and depth > 0, has_text and depth > 0
-        else:
-            at = len(buffer)
-    if depth:
-        raise InputError("the JSON is cut short, or a bracket or quotation mark is missing. Export it again.")

@@ -1,5 +1,7 @@
 """How large and how deep input may be. Each limit is far above real use."""
 
+from collections.abc import Iterable
+
 from indexer.errors import InputError
 
 RECORD_SIZE = 10_000_000
@@ -20,3 +22,13 @@ def check_skipped(size: int) -> None:
             f"a record or line goes on for more than {SKIP_SIZE:,} characters, and the limit is "
             f"{RECORD_SIZE:,}. Check that this is the right file."
         )
+
+
+def check_nesting(values: Iterable[object]) -> None:
+    """Refuse JSON values that are nested too deep."""
+    for _ in range(NESTING):
+        nested = [value for value in values if isinstance(value, dict | list)]
+        if not nested:
+            return
+        values = [item for value in nested for item in (value.values() if isinstance(value, dict) else value)]
+    raise InputError(TOO_DEEP)

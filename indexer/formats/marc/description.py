@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from indexer.formats.marc.structure import DEFAULT_LEADER, Field, MarcRecord
+from indexer.formats.marc.structure import DEFAULT_LEADER, TRANSCRIBED, Field, MarcRecord
 from indexer.records import Record
 
 _CONTROLS = re.compile("[\x00-\x1f]+")
@@ -25,6 +25,7 @@ def describe(record: Record) -> MarcRecord:
 
     add("020", "  ", ("a", record.isbn))
     add("024", "7 ", ("a", record.doi), ("2", record.doi and "doi"))
+    fields.append(TRANSCRIBED)
     for author in record.authors[:1]:
         add("100", "1 ", ("a", author))
     add("245", "10" if record.authors else "00", ("a", record.title))

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from indexer.errors import InputError
@@ -16,7 +16,7 @@ from indexer.formats.marc.headings import (
     without_punctuation,
 )
 from indexer.formats.marc.selection import HEADING_TAGS, Selection
-from indexer.formats.marc.structure import LOCAL, Field, MarcRecord, sound_leader
+from indexer.formats.marc.structure import LOCAL, TRANSCRIBED, Field, MarcRecord, sound_leader
 from indexer.formats.sources import Entry, Source
 from indexer.records import Deletion
 
@@ -64,9 +64,10 @@ def to_entry(source: Source, position: str, marc: MarcRecord | str, harvest_id: 
     selection = Selection.parse(source.options.subjects)
     found = [] if "categories" in mapped else list(selected_headings(subjects, selection))
     uncontrolled = [] if "653" in selection.tags else [field for field in subjects if field.tag == "653"]
-    fields = _description(marc) | {
+    trim = str if TRANSCRIBED in marc.fields else without_punctuation
+    fields = _description(marc, trim) | {
         "id": record_id,
-        "keywords": [_plain([value]) for field in uncontrolled for value in field.values("a")],
+        "keywords": [trim(text_of(value)) for field in uncontrolled for value in field.values("a")],
         "categories": [heading.id for heading in found],
         "labels": {heading.id: heading.label for heading in found},
         "aliases": {heading.id: heading.alias for heading in found if heading.alias != heading.id},
@@ -118,13 +119,16 @@ def id_of(marc: MarcRecord) -> str:
     return hashlib.blake2b(ascii(list(map(tuple, described))).encode(), digest_size=10).hexdigest()
 
 
-def _description(marc: MarcRecord) -> dict[str, Any]:
+def _description(marc: MarcRecord, trim: Callable[[str], str]) -> dict[str, Any]:
     by_tag: dict[str, list[Field]] = {}
     for field in marc.fields:
         by_tag.setdefault(field.tag, []).append(field)
 
     def values(tag: str, codes: str) -> list[str]:
         return [value for field in by_tag.get(tag, ()) for value in field.values(codes)]
+
+    def plain(parts: list[str]) -> str:
+        return trim(text_of(" ".join(parts)))
 
     fixed = marc.control("008")
     published = [field for field in by_tag.get("264", ()) if field.indicators[1] == "1"] + by_tag.get(
@@ -133,34 +137,29 @@ def _description(marc: MarcRecord) -> dict[str, Any]:
     dates = [fixed[7:11], *(date for field in published for date in field.values("c")), *values("264", "c")]
     names = (field for tag in ("100", "110", "111", "700", "710", "711") for field in by_tag.get(tag, ()))
     return {
-        "title": _title(by_tag.get("245", []), punctuated=marc.leader[18] not in "cn"),
+        "title": plain([_title(by_tag.get("245", []))]),
         "abstract": text_of(" ".join(values("520", "ab"))),
-        "authors": [_plain(name.values("a" if name.tag[1] == "0" else "ab")) for name in names],
+        "authors": [plain(name.values("a" if name.tag[1] == "0" else "ab")) for name in names],
         "year": next(filter(None, map(year_in, dates)), None),
         "language": _language([fixed[35:38], *(code[:3] for code in values("041", "a"))]),
-        "publisher": _plain([name for field in published for name in field.values("b")][:1]),
-        "journal": _plain(values("773", "t")[:1]),
+        "publisher": plain([name for field in published for name in field.values("b")][:1]),
+        "journal": plain(values("773", "t")[:1]),
         "url": next(iter(values("856", "u")), ""),
         "isbn": next((number.split()[0] for number in values("020", "a") if number.strip()), ""),
-        "doi": next((_plain(f.values("a")) for f in by_tag.get("024", ()) if f.values("2") == ["doi"]), ""),
+        "doi": next((plain(f.values("a")) for f in by_tag.get("024", ()) if f.values("2") == ["doi"]), ""),
         "suppressed": "1" in values("942", "n"),  # Koha's
     }
 
 
-def _title(fields: list[Field], punctuated: bool) -> str:
+def _title(fields: list[Field]) -> str:
     title = ""
     for code, value in (subfield for field in fields for subfield in field.subfields):
         if code == "h":
             title += value.rpartition("]")[2]  # the mark that leads to the next part
         elif code in "abnp" or (code == "k" and not title):
             unmarked = code == "b" and title and title.rstrip()[-1:] not in ":;=.,/?!"
-            title += f" : {value}" if unmarked else f" {value}"
-    title = text_of(title)
-    return without_punctuation(title) if punctuated else re.sub(" [/:=;]$", "", title)
-
-
-def _plain(values: list[str]) -> str:
-    return without_punctuation(text_of(" ".join(values)))
+            title += (" : " if unmarked else " ") + text_of(value)
+    return title
 
 
 def _language(codes: list[str]) -> str:

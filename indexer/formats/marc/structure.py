@@ -37,6 +37,10 @@ class Field(NamedTuple):
         return [part[1:] for part in self.data.split(SUBFIELD)[1:] if part and part[0] in codes]
 
 
+TRANSCRIBED = Field.of("040", "  ", [("c", "catalogist")])
+"""Marks a record that catalogist made from another format. Its punctuation is part of its text."""
+
+
 @dataclass(frozen=True, slots=True)
 class MarcRecord:
     leader: str

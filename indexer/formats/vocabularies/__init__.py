@@ -42,7 +42,9 @@ def _read(source: Source, language: str) -> Iterator[Category]:
         kind = "marcxml"
     elif kind != "xml" and (source.suffix in (".ttl", ".nt", ".n3") or _TURTLE.search(source.preview)):
         kind = "turtle"
-    if kind in ("xml", "turtle", "json", "jsonl"):
+    elif kind in ("json", "jsonl"):
+        kind = "json-ld" if re.search('"@(?:context|id|graph)"', source.preview) else "json"
+    if kind in ("xml", "turtle", "json-ld"):
         from indexer.formats.vocabularies.skos import read_skos
 
         return read_skos(source, kind, language)
@@ -50,7 +52,7 @@ def _read(source: Source, language: str) -> Iterator[Category]:
         from indexer.formats.vocabularies.authority_records import read_authorities
 
         return read_authorities(source, kind)
-    if kind not in ("csv", "xlsx"):
+    if kind not in ("csv", "xlsx", "json"):
         raise InputError(f"it holds records ({kind}), not a vocabulary. Give it to `ingest` as a FILE.")
     from indexer.formats.vocabularies.lists import read_list
 

@@ -8,10 +8,11 @@ from itertools import chain, islice
 from analyzers.languages import language_code
 from indexer.errors import InputError
 from indexer.formats import delimited
-from indexer.formats.cells import is_nothing, split_cell
+from indexer.formats.cells import is_nothing, join_cell, split_cell
 from indexer.formats.columns import Columns, plain_name
 from indexer.formats.delimited import Row
 from indexer.formats.fields import clean
+from indexer.formats.json_objects import objects, parse
 from indexer.formats.sources import Source
 from indexer.formats.tables import find_header
 from indexer.formats.vocabularies.names import choose_label
@@ -32,7 +33,7 @@ _CODE = re.compile(r"<[^\s>]+>|\w+://\S+|(?=\S*\d)\S+")
 
 
 def read_list(source: Source, kind: str, language: str) -> Iterator[Category]:
-    rows = _sheet(source) if kind == "xlsx" else _text_rows(source)
+    rows = {"xlsx": _sheet, "json": _json_rows, "csv": _text_rows}[kind](source)
     first = list(islice(rows, delimited.HEADER_SEARCH))
     top = find_header(first, _header_score)
     widest = max((len(cells) for _, cells in first), default=0)
@@ -40,6 +41,9 @@ def read_list(source: Source, kind: str, language: str) -> Iterator[Category]:
         header, first = list(first[top][1]), first[top + 1 :]
     else:
         header = ["id", "label", "notation"] if widest > 1 else ["label"]
+    of_records = Columns(header, {}).taken.keys()
+    if "title" in of_records and of_records & {"authors", "year", "keywords", "categories"}:
+        raise InputError("it holds records, not a vocabulary. Give it to `ingest` as a FILE.")
     taken = Columns(header, {}, names=_NAMES).taken
     languages = {
         at: language_code(found[1]) for at, found in enumerate(map(_IN_LANGUAGE.fullmatch, header)) if found
@@ -71,6 +75,24 @@ def _sheet(source: Source) -> Iterator[Row]:
     from indexer.formats.workbooks import sheet_rows
 
     return sheet_rows(source, _header_score)
+
+
+def _json_rows(source: Source) -> Iterator[Row]:
+    forms = [parse(text) for text in objects(source.text())]
+    for form in forms:
+        if isinstance(form.get("labels"), dict):
+            form |= {f"label_{code}": label for code, label in form.pop("labels").items()}
+    header = list(dict.fromkeys(key for form in forms for key in form))
+    yield "the keys", header
+    for number, form in enumerate(forms, 1):
+        values = ("" if form.get(key) is None else form[key] for key in header)
+        yield (
+            f"object {number}",
+            [
+                join_cell(list(map(str, value)), "") if isinstance(value, list) else str(value)
+                for value in values
+            ],
+        )
 
 
 def _text_rows(source: Source) -> Iterator[Row]:

@@ -36,7 +36,7 @@ _PROPERTIES = {
 }
 _INVERSES = {"narrower": "broader", "replaces": "isReplacedBy"}
 _NOT_CONCEPTS = re.compile(r"[#/](?:ConceptScheme|(?:Ordered)?Collection|Ontology|\w*Property|Dataset)$")
-_FORMATS = {"turtle": RdfFormat.TURTLE, "xml": RdfFormat.RDF_XML}
+_FORMATS = {"turtle": RdfFormat.TURTLE, "xml": RdfFormat.RDF_XML, "json-ld": RdfFormat.JSON_LD}
 _BASE = "file:///"
 
 Statements = dict[str, list[tuple[str, str | None]]]
@@ -61,7 +61,7 @@ def _resources(source: Source, kind: str) -> dict[str, Statements]:
         file.writelines(block.encode(errors="surrogateescape") for block in _checked(source, kind))
         file.seek(0)
         try:
-            for quad in parse(file, _FORMATS.get(kind, RdfFormat.JSON_LD), base_iri=_BASE, lenient=True):
+            for quad in parse(file, _FORMATS[kind], base_iri=_BASE, lenient=True):
                 if name := _PROPERTIES.get(quad.predicate.value):
                     subject, target = _name(quad.subject), quad.object
                     if name in _INVERSES:
