@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import regex
 import Stemmer
 
-WORD_PATTERN = r"[\p{L}\p{M}\p{N}]+"
-LETTERS_PATTERN = r"[\p{L}\p{M}]+"
-MAX_WORD_LENGTH = 64
+WORD_PATTERN = r"[\p{L}\p{M}\p{N}]{1,64}"
+LETTERS_PATTERN = r"[\p{L}\p{M}]{1,64}"
 
 SNOWBALL = {
     "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
@@ -35,17 +34,18 @@ def spellings(text: str, digits: bool = True) -> list[str]:
     """The words of a text as it spells them. Scripts without spaces give overlapping character pairs."""
     if not text.isascii():
         text = _UNSPACED_RUN.sub(_character_pairs, unicodedata.normalize("NFC", text).replace("\xad", ""))
-    return [word[:MAX_WORD_LENGTH] for word in (_WORD if digits else _LETTERS).findall(text)]
+    found: list[str] = (_WORD if digits else _LETTERS).findall(text)
+    return found
 
 
-def fold(spelling: str) -> str:
+def fold(text: str) -> str:
     """Lower case as the engine does it: letter by letter, so İ gives i and Σ never gives ς."""
-    return spelling.replace("İ", "i").replace("Σ", "σ").lower()
+    return unicodedata.normalize("NFC", text).replace("İ", "i").replace("Σ", "σ").lower()
 
 
 def words(text: str, digits: bool = True) -> list[str]:
     """The lower-case words of a text, in order."""
-    return [fold(spelling) for spelling in spellings(text, digits)]
+    return spellings(fold(text), digits)
 
 
 def stems(distinct_words: Sequence[str], language: str) -> list[str]:

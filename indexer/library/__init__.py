@@ -4,6 +4,7 @@ from indexer.library.attaching import Attaching
 from indexer.library.base import Connection
 from indexer.library.care import Care
 from indexer.library.exporting import Exporting
+from indexer.library.learning import Learning
 from indexer.library.loading import Loading
 from indexer.library.reviewing import Reviewing
 from indexer.library.searching import Searching
@@ -13,6 +14,7 @@ __all__ = ["Connection", "Library"]
 
 class Library(
     Loading,
+    Learning,
     Reviewing,
     Attaching,
     Searching,

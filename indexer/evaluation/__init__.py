@@ -1,0 +1,1 @@
+"""Held-out records, and measures of suggestions against people's categories."""

@@ -1,0 +1,1 @@
+"""Ways to score categories for records. All have the interface in `base`."""

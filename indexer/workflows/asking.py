@@ -1,0 +1,42 @@
+"""The records that a user asks about, as opposed to loading them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from indexer.errors import InputError
+from indexer.formats import ReadOptions
+from indexer.progress import Reporter
+from indexer.records import Record, Refusal
+from indexer.storage.store import Store
+from indexer.workflows.sources import Source, read_sources
+
+OnRefusal = Callable[[Refusal], None]
+
+_LONGEST_TITLE = 200
+
+
+def asked_records(
+    store: Store,
+    sources: Iterable[Source],
+    reading: ReadOptions,
+    reporter: Reporter,
+    on_refusal: OnRefusal | None,
+) -> Iterator[Record]:
+    """The sources' records. Their categories are read as the library's own were, and refusals are warned of."""
+    if reading.categories and not reading.subjects:
+        reading = replace(reading, subjects=store.state().subjects)
+    for item in read_sources(sources, reading, reporter, {}):
+        if isinstance(item, Record):
+            yield item
+        elif isinstance(item, Refusal):
+            reporter.warning(f"Refused: {item}")
+            if on_refusal:
+                on_refusal(item)
+
+
+def text_record(text: str) -> Record:
+    """A typed text as a record. A short first line is its title."""
+    first, _, rest = text.strip().partition("\n")
+    if not first:
+        raise InputError("The text is empty. Give a title, an abstract or both.")
+    return Record("text", first.strip(), rest) if len(first) <= _LONGEST_TITLE else Record("text", "", text)

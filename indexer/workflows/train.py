@@ -1,0 +1,173 @@
+"""Train a library: word strengths, the stoplist in the engine, the methods, the fusion and its threshold."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import msgspec
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from analyzers.sparse import Matrix, places, row_lengths, where
+from analyzers.stoplists import Stoplist, WordTable, listed_words
+from analyzers.strength import word_strengths
+from analyzers.strings import Strings
+from indexer.errors import NotTrainedError
+from indexer.evaluation.measures import Trial, measures
+from indexer.evaluation.splits import folds_to_hold_out
+from indexer.methods.base import Method
+from indexer.methods.calibration import HeldOut, fit_fusion, fit_single, hold_out, method_gains
+from indexer.methods.cut import choose_cut
+from indexer.methods.expnet import ExpNet
+from indexer.methods.fusion import FUSION, GUESSES, Fusion, Scorer
+from indexer.methods.judge import Judge
+from indexer.methods.llsf import Llsf
+from indexer.methods.names import Names
+from indexer.methods.neighbours import Neighbours
+from indexer.methods.thresholds import Policy
+from indexer.methods.wbm import Wbm
+from indexer.options import TrainOptions
+from indexer.progress import Reporter
+from indexer.quality import Cut, TrainingReport
+from indexer.storage import layout
+from indexer.storage.models import Build
+from indexer.storage.store import Store
+from indexer.workflows.model import Model, as_plain_data, vocabulary_version
+from indexer.workflows.neighbours import catch_up
+from indexer.workflows.reports import training_options
+from indexer.workflows.study import Study
+
+FEWEST_RECORDS = 20
+"""With fewer categorized records, only names are matched."""
+STORED_SUGGESTIONS = 20
+
+
+def train(store: Store, options: TrainOptions | None, reporter: Reporter) -> TrainingReport:
+    """Build a model beside the live one, and switch to it. With no options, those of the last training hold."""
+    options = options or training_options(store)
+    # The work is already spread over the cores, where threads of the BLAS library would only spin.
+    with store.models.building() as build, threadpool_limits(1, "blas"):
+        mark = store.records.mark()
+        study = Study.read(store, options, reporter)
+        _check_enough(store, study)
+        model, report = _build(store, build, study, reporter)
+        with reporter.task("Storing the model"):
+            description, arrays = as_plain_data(model)
+            build.publish({"report": msgspec.to_builtins(report), "mark": mark, "model": description}, arrays)
+    store.update_state(lambda state: replace(state, training=msgspec.to_builtins(options)))
+    catch_up(store)
+    return report
+
+
+def _check_enough(store: Store, study: Study) -> None:
+    found = len(study.records)
+    if found < FEWEST_RECORDS and not (study.state.vocabulary_loaded and study.table.current.any()):
+        raise NotTrainedError(
+            f'Library "{store.name}" has {found} categorized record{"" if found == 1 else "s"}, and training needs '
+            f"at least {FEWEST_RECORDS}. Load more records that have categories, or load a vocabulary with "
+            f"`catalogist vocabulary load {store.name} FILE` to match its names instead."
+        )
+
+
+def _stoplists(study: Study, held_out: Sequence[int]) -> tuple[dict[str, WordTable], dict[str, Stoplist]]:
+    options, texts, tables, stoplists = study.options, study.vectors.texts, {}, {}
+    for language, mild in study.reader.analysis.standard.items():
+        pairs, threshold = study.related(language), options.cut
+        if threshold is None and held_out:
+            threshold = choose_cut(study.training, held_out, language, texts, pairs)
+        tables[language] = WordTable.of(texts, language, word_strengths(texts.content_stems.matrix, *pairs))
+        stoplists[language] = Stoplist.cut(tables[language], threshold, mild, listed_words(options.protect))
+    return tables, stoplists
+
+
+def _build(store: Store, build: Build, study: Study, reporter: Reporter) -> tuple[Model, TrainingReport]:
+    engine, records, table = store.engine, study.records, study.table
+    with reporter.task("Finding word strengths"):
+        training = study.training
+        held_out = (
+            folds_to_hold_out(training.folds, training.categories) if len(records) >= FEWEST_RECORDS else []
+        )
+        word_tables, stoplists = _stoplists(study, held_out)
+    neighbours, ids = (
+        Neighbours(build.neighbours_index, stoplists),
+        Strings.of(record.id for record in records),
+    )
+
+    def push() -> None:
+        neighbours.create(engine, study.reader.analysis, layout.index_settings(study.state))
+        neighbours.fill(engine, records, training.batch.vectors.texts, training.folds)
+
+    with reporter.task("Pushing the stoplist and fitting the methods"), ThreadPoolExecutor(1) as background:
+        pushed = background.submit(push)
+        names = Names.of(study.vocabulary, table, study.vectors.vectorizer)
+        members: dict[str, Method] = {
+            "expnet": ExpNet(neighbours, table, ids),
+            "wbm": Wbm(study.state.categories_index, table, names),
+            "llsf": Llsf(),
+        }
+        fusion = Fusion(members, table)
+        panel = fusion.train(training)
+        pushed.result()
+    report = TrainingReport(
+        model=build.id,
+        trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        records=len(records),
+        categorized=study.categorized,
+        categories=int(np.count_nonzero(training.sizes)),
+        cuts=tuple(
+            Cut(
+                language,
+                each.threshold,
+                len(each.keys),
+                round(each.unique_cut, 4),
+                round(each.occurrence_cut, 4),
+            )
+            for language, each in stoplists.items()
+        ),
+        target_precision=study.options.precision,
+    )
+    guessing = {name: Scorer((name,), Judge(GUESSES[name])) for name in members}
+    model = Model(
+        study.reader, study.vectors.vectorizer, word_tables, neighbours, panel,
+        {**guessing, FUSION: guessing["wbm"]}, dict.fromkeys([*members, FUSION], Policy()), {},
+        ids, np.sort(training.batch.identities), vocabulary_version(study.state),
+    )  # fmt: skip
+    if not held_out:
+        return model, report
+    with reporter.task("Ranking held-out records", int(np.isin(training.folds, held_out).sum())) as advance:
+        held = hold_out(fusion, training, held_out, engine, advance)
+    with reporter.task("Fitting the fusion"):
+        single = bool(np.mean(row_lengths(training.categories) == 1) >= 0.99)
+        return _calibrated(model, replace(report, single_category=single), held)
+
+
+def _calibrated(model: Model, report: TrainingReport, held: HeldOut) -> tuple[Model, TrainingReport]:
+    """The model with its confidences and thresholds fitted, and the report with what to expect."""
+    gains = method_gains(held)
+    fitted: Mapping[str, tuple[Scorer, Matrix]] = {
+        FUSION: fit_fusion(held, [gain.method for gain in gains if gain.used]),
+        **{name: fit_single(held, name) for name in held.rankings},
+    }
+    scorers, policies, trials = {}, {}, {}
+    for name, (scorers[name], confidences) in fitted.items():
+        policies[name] = Policy.tune(
+            Trial(confidences, held.truth), report.target_precision, report.single_category
+        )
+        assigned = model.assigned(name, policies[name], confidences, held.rankings)
+        kept = places(confidences) < STORED_SUGGESTIONS
+        trials[name] = Trial(where(confidences, kept), held.truth, assigned[kept])
+    policy, confidences = policies[FUSION], fitted[FUSION][1]
+    assigned = policy.assigned(confidences)
+    found = measures(Trial(confidences, held.truth, assigned))
+    return replace(model, scorers=scorers, policies=policies, trials=trials), replace(
+        report,
+        estimated=False,
+        held_out=held.truth.shape[0],
+        threshold=None if policy.threshold is None else round(policy.threshold, 4),
+        precision=None if policy.threshold is None else found["assigned_precision"],
+        recall=found["assigned_recall"],
+        review_share=round(float(policy.review(confidences, assigned)[0].mean()), 4),
+        ndcg=found["ndcg@10"],
+        methods=gains,
+    )
