@@ -2,7 +2,9 @@ import threading
 import uuid
 
 import pytest
+from click.testing import CliRunner
 
+from indexer.cli.attaching import push
 from indexer.engine.client import Action
 from indexer.errors import ConflictError, InputError, NotFoundError
 from indexer.storage.attached import AttachedRecords
@@ -229,7 +231,7 @@ def test_from_attach_to_watch(cli, new_library, owners, engine, monkeypatch):
     finally:
         timer.cancel()
 
-    assert cli("stoplist", "push", library.name, input="n\n").exit_code == 1
-    assert "catalogist_en" in cli("stoplist", "push", library.name, "--yes").stdout
+    assert CliRunner().invoke(push, [library.name], input="n\n").exit_code == 1
+    assert "catalogist_en" in CliRunner().invoke(push, [library.name, "--yes"]).stdout
     answer = engine.request("POST", f"/{owner.index}/_analyze", {"analyzer": "catalogist_en", "text": "the"})
     assert answer["tokens"] == []
