@@ -4,17 +4,15 @@ from indexer.library.attaching import Attaching
 from indexer.library.base import Connection
 from indexer.library.care import Care
 from indexer.library.exporting import Exporting
-from indexer.library.learning import Learning
-from indexer.library.loading import Loading
 from indexer.library.reviewing import Reviewing
+from indexer.library.running import Running
 from indexer.library.searching import Searching
 
 __all__ = ["Connection", "Library"]
 
 
 class Library(
-    Loading,
-    Learning,
+    Running,
     Reviewing,
     Attaching,
     Searching,

@@ -15,6 +15,7 @@ import msgspec
 
 from indexer.care import BackupReport
 from indexer.errors import CatalogistError, ConflictError, InputError
+from indexer.formats.files import whole_file
 from indexer.loads import LoadOptions, require_consent
 from indexer.progress import Reporter
 from indexer.storage.archive import (
@@ -27,7 +28,6 @@ from indexer.storage.archive import (
     is_archive,
     write_archive,
 )
-from indexer.storage.cache import replacing
 from indexer.storage.entries import Entry, settle
 from indexer.storage.own import OwnRecords
 from indexer.storage.owner import foreign_indexes
@@ -40,13 +40,12 @@ from indexer.workflows.attach import attach
 def backup_to_path(store: Store, path: Path, reporter: Reporter) -> BackupReport:
     """An earlier backup at the path is replaced once the new one is whole and on the disk."""
     store.state()
-    if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or is_archive(path))):
+    if path.is_file() and path.stat().st_size and not is_archive(path):
         raise ConflictError(f"{path} exists and is not a backup, so it was left alone. Name another file.")
-    with replacing(path.resolve()) as file:
-        report = backup(store, file, reporter)
-        file.flush()
-        os.fsync(file.fileno())
-    return report
+    with whole_file(path) as file:
+        if not path.exists():  # records can hold staff notes
+            os.fchmod(file.fileno(), 0o600)
+        return backup(store, file, reporter)
 
 
 def backup(store: Store, file: IO[bytes], reporter: Reporter) -> BackupReport:
@@ -94,7 +93,7 @@ def restore_file(
     if retrain and report.trained:
         from indexer.workflows.train import train
 
-        train(store, reporter=reporter)
+        train(store, None, reporter)
     return report
 
 

@@ -3,12 +3,13 @@
 from indexer.care import LibraryStatus
 from indexer.storage.store import Store
 from indexer.workflows.categorize import pending_count
+from indexer.workflows.reports import training_report
 
 
 def status(store: Store) -> LibraryStatus:
     state = store.state()
     counts = store.records.counts()
-    report = store.models.manifest(state.model)["report"] if state.model else {}
+    report = training_report(store, state) if state.model else None
     return LibraryStatus(
         name=store.name,
         records=counts.records,
@@ -21,9 +22,9 @@ def status(store: Store) -> LibraryStatus:
         decisions=store.decisions.count("accepted") + store.decisions.count("rejected"),
         model=state.model or None,
         previous_model=state.previous_model or None,
-        trained_at=report.get("trained_at"),
-        expected_precision=report.get("precision"),
-        expected_recall=report.get("recall"),
+        trained_at=report.trained_at if report else None,
+        expected_precision=report.precision if report else None,
+        expected_recall=report.recall if report else None,
         attached_to=state.attachment.index if state.attachment else None,
         language=state.language,
         shards=state.shards,

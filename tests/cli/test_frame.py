@@ -19,7 +19,7 @@ from tests.nodes import spawn, wait_until
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys; from indexer.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys, indexer.cli as cli; cli.main(['--help'], standalone_mode=False); print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

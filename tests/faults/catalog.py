@@ -78,7 +78,7 @@ def writes_to(part, after=0):
 
 @contextmanager
 def paused(engine_url, arguments, at):
-    """A command's process, held still: the engine has carried out the request `at`, but the answer is kept back.
+    """A command's process, held still: the engine has carried out the request `at`, but no answer comes.
 
     Calling `resume` on the process lets it go on.
     """
