@@ -52,7 +52,7 @@ class Store:
     @property
     def records(self) -> "Records":
         """The library's own records, or those of the index that it is attached to."""
-        state = self._last_read or self.state()
+        state = self.last_state()
         if state.attachment is not None:
             from indexer.storage.attached import AttachedRecords
 
@@ -77,6 +77,10 @@ class Store:
     def state(self) -> State:
         """The state as it is now."""
         return self._versioned_state()[0]
+
+    def last_state(self) -> State:
+        """The state as it was last read, which saves a request where being a moment behind does no harm."""
+        return self._last_read or self.state()
 
     def update_state(self, change: Callable[[State], State]) -> State:
         """Change the state by compare-and-set. `change` is called again if another writer came first."""
