@@ -7,6 +7,9 @@ from indexer.errors import InputError
 
 METHODS = ("fusion", "expnet", "wbm", "llsf", "itemsets")
 MOST_SUGGESTIONS = 1000
+USUAL_FREQUENCIES = (0.006, 0.021)
+_LARGEST_ITEMSET = 50
+_MOST_KEPT = 2000
 
 
 def require(condition: bool, message: str) -> None:
@@ -35,10 +38,17 @@ class SuggestOptions:
 
 @dataclass(frozen=True)
 class ItemsetOptions:
-    """The parameters of Hynek, Ježek and Rohlík. Each tuple has a value for itemsets of size 1, 2 and so on."""
+    """The parameters of Hynek, Ježek and Rohlík.
 
-    min_frequencies: tuple[float, ...] = (0.006, 0.021)
-    """The share of the training records that must hold an itemset. Its length is the largest size."""
+    Each tuple has a value for itemsets of size 1, 2 and so on. The last of `kept` and of `weight_factors`
+    also serves the larger sizes.
+    """
+
+    min_frequencies: tuple[float, ...] = ()
+    """The share of the training records that must hold an itemset. Its length is the largest size.
+
+    With none, they are `USUAL_FREQUENCIES`, and that for pairs rises where there would be too many.
+    """
     kept: tuple[int, ...] = (100, 20)
     """α, β, …: how many itemsets characterize a category."""
     weight_factors: tuple[float, ...] = (10, 1)
@@ -46,6 +56,46 @@ class ItemsetOptions:
     """A category is assigned if it scores at least this share of the record's best."""
     min_records: int = 3
     """Smaller categories get no itemsets."""
+
+    def __post_init__(self) -> None:
+        require(
+            all(0 < each <= 1 for each in self.min_frequencies),
+            "A minimum frequency is a share of the records, above 0 and at most 1, such as 0.006 for 0.6%.",
+        )
+        require(
+            len(self.min_frequencies) <= _LARGEST_ITEMSET, f"An itemset has at most {_LARGEST_ITEMSET} terms."
+        )
+        require(
+            bool(self.kept) and all(each == int(each) and 0 <= each <= _MOST_KEPT for each in self.kept),
+            f"A category keeps from 0 to {_MOST_KEPT:,} itemsets of each size (alpha, beta).",
+        )
+        require(
+            bool(self.weight_factors) and all(0 <= each <= 1e6 for each in self.weight_factors),
+            "A weight factor must be from 0 to 1,000,000.",
+        )
+        require(
+            any(
+                kept and factor for kept, factor in zip(self.kept_by_size, self.factors_by_size, strict=True)
+            ),
+            "No itemset would count. Keep some of a size whose weight factor is above 0.",
+        )
+        require(
+            0 < self.theta <= 1, "Theta is a share of the best score, above 0 and at most 1, such as 0.75."
+        )
+        require(self.min_records >= 1, "The least records in a category must be 1 or more.")
+
+    @property
+    def largest(self) -> int:
+        """The most terms in an itemset."""
+        return len(self.min_frequencies or USUAL_FREQUENCIES)
+
+    @property
+    def kept_by_size(self) -> tuple[int, ...]:
+        return (self.kept + self.kept[-1:] * self.largest)[: self.largest]
+
+    @property
+    def factors_by_size(self) -> tuple[float, ...]:
+        return (self.weight_factors + self.weight_factors[-1:] * self.largest)[: self.largest]
 
 
 @dataclass(frozen=True)
