@@ -45,7 +45,7 @@ _REASON_ITEMSETS = 5
 
 
 def itemset_weights(in_both: Array, holders: Array, sizes: Array) -> Array:
-    """w = |DΠ ∩ DT| / (|DT| × (1 + |DΠ| − |DΠ ∩ DT|)), for the records DΠ of an itemset and DT of a category."""
+    """w = |DΠ ∩ DT| / (|DT| × (1 + |DΠ| − |DΠ ∩ DT|)), where DΠ has the itemset and DT the category."""
     weights: Array = in_both / (sizes * (1 + holders - in_both))
     return weights
 
@@ -99,7 +99,7 @@ class ItemsetsRanker(Ranker):
         return Ranking.of(top_product(held, self.weights, depth), held)
 
     def assigned(self, ranking: Ranking, confidences: Matrix) -> Array:
-        """Whether θ assigns each entry of `confidences`. A category that is not among them sets no standard."""
+        """Whether θ assigns each entry of `confidences`. A category not among them sets no standard."""
         scores = values_at(ranking.scores, row_of_entries(confidences), confidences.indices)
         return within_theta(with_values(confidences, scores), self.theta)
 
@@ -164,8 +164,8 @@ def _refusal(frequencies: Sequence[float], leasts: Sequence[int], levels: Sequen
         )
     size = next(at + 1 for at, level in enumerate(levels) if level.least > leasts[at])
     return InputError(
-        f"At a minimum frequency of {100 * frequencies[size - 1]:g}%, these records have too many itemsets of "
-        f"{size} terms to mine within the limits on memory and time. "
+        f"At a minimum frequency of {100 * frequencies[size - 1]:g}%, these records have too many "
+        f"itemsets of {size} terms to mine within the limits on memory and time. "
         f"`--min-frequency {','.join(would_do)}` would do."
     )
 
