@@ -17,7 +17,7 @@ from indexer.storage.entries import Annotation, Entry, carried_over, settle
 from indexer.storage.languages import detected_language
 from indexer.storage.layout import ANNOTATION, Json
 from indexer.storage.met import MetCategories
-from indexer.storage.owner import prepare_for_writing
+from indexer.storage.owner import mean_document_bytes, prepare_for_writing
 from indexer.storage.paths import read_document
 from indexer.storage.records import TRAINING, Records, Stored, stored
 from indexer.storage.state import Attachment, State
@@ -48,7 +48,8 @@ class AttachedRecords(Records):
 
     def fetch(self, ids: Sequence[str], marc: bool = False) -> list[Stored]:
         # By search, since a document's routing and its index behind an alias are not known from its id.
-        return list(self.find(self._with_ids(ids))) if ids else []
+        body = {**self._versioned(), "size": self._page_for(len(ids)), "query": self._with_ids(ids)}
+        return self._read(list(self._engine.scan(self.index, body))) if ids else []
 
     def training(self) -> Iterator[tuple[int, Record]]:
         self.refresh()
@@ -60,7 +61,7 @@ class AttachedRecords(Records):
 
     def given(self) -> Iterator[Record]:
         """Every record as the owner gives it."""
-        return map(self._given, self._engine.scan(self.index, {"_source": self.source_filter}))
+        return (self._given(hit) for hits in self._pages({"_source": self.source_filter}) for hit in hits)
 
     def meet(self, records: Iterable[Record]) -> None:
         """Without a vocabulary file, make the owner's new categories part of the vocabulary."""
@@ -96,6 +97,9 @@ class AttachedRecords(Records):
         self.meet(records)
         entries = self._settled(hits, records)
         return [stored(hit, entry, _written(hit)) for hit, entry in zip(hits, entries, strict=True)]
+
+    def _record_bytes(self) -> float:
+        return mean_document_bytes(self._engine, self.index)
 
     def _fetch_again(self, ids: Sequence[str]) -> list[Stored]:
         self.refresh()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from analyzers.languages import detect_language, language_shares
 from indexer.records import Record
 
-SAMPLE_SIZE = 2000
+_SAMPLE_SIZE = 2000
 _COMMON_SHARE = 0.02
 _SHORT_TEXT = 100
 
@@ -23,7 +23,7 @@ class LanguageSample:
         self.size = 0
 
     def add(self, record: Record) -> None:
-        if self.size < SAMPLE_SIZE:
+        if self.size < _SAMPLE_SIZE:
             self.size += 1
             if language := record.language or next(iter(language_shares(text_of(record))), ""):
                 self._found[language] += 1

@@ -63,6 +63,7 @@ def records_index(state: State) -> Json:
                 "language": _KEYWORD,
                 "suppressed": _BOOLEAN,
                 "loaded_as": _KEYWORD,
+                "large": {"type": "integer"},
                 "labels": {"type": "object", "enabled": False},
                 "aliases": {"type": "object", "enabled": False},
                 "search": SEARCH_MAPPING,

@@ -16,6 +16,8 @@ from indexer.storage.searchable import search_fields
 if TYPE_CHECKING:
     from indexer.storage.store import Store
 
+_LARGE_RECORD = 16_000
+_FEW_LARGE_BYTES = 16 << 20
 _GIVEN_FIELDS = [field.name for field in fields(Record) if field.compare]
 _ANNOTATION_FIELDS = [field.name for field in fields(Annotation)]
 _SETTLED_FIELDS = [name for name in _ANNOTATION_FIELDS if name in _GIVEN_FIELDS]
@@ -53,11 +55,13 @@ class OwnRecords(Records):
 
     def fetch(self, ids: Sequence[str], marc: bool = False) -> list[Stored]:
         excluded = ",".join(self._source(marc)["excludes"])
-        return self._read(list(self._engine.mget(self.index, ids, _source_excludes=excluded).values()))
+        pages = batches(ids, self._page_for(len(ids)))
+        found = (self._engine.mget(self.index, page, _source_excludes=excluded) for page in pages)
+        return [item for documents in found for item in self._read(list(documents.values()))]
 
     def training(self) -> Iterator[tuple[int, Record]]:
         body = {"query": TRAINING, "_source": self.source_filter}
-        for hits in batches(self._engine.scan(self.index, body)):
+        for hits in self._pages(body):
             arrivals = (hit["_source"][ANNOTATION].get("arrival", 0) for hit in hits)
             yield from zip(arrivals, self.from_hits(hits), strict=True)
 
@@ -66,8 +70,8 @@ class OwnRecords(Records):
 
     def entries(self) -> Iterator[Entry]:
         """All that is stored of every record."""
-        hits = self._engine.scan(self.index, {"_source": self._source(marc=True)})
-        return (_entry(hit["_source"]) for hit in hits)
+        pages = self._pages({"_source": self._source(marc=True)})
+        return (_entry(hit["_source"]) for hits in pages for hit in hits)
 
     def ids(self, loaded_as: str) -> Iterator[str]:
         """The ids of the records that were loaded under one source's name, or under none."""
@@ -106,6 +110,8 @@ class OwnRecords(Records):
             document["year"] = given.year
         if given.extra:  # as text, because the engine reorders and drops keys of objects that it filters
             document["extra"] = msgspec.json.encode(given.extra).decode()
+        if (size := len(given.abstract) + len(given.marc) + len(document.get("extra", ""))) > _LARGE_RECORD:
+            document["large"] = size
         if entry.loaded_as:
             document["loaded_as"] = entry.loaded_as
         document["search"] = search_fields(given, self._public_fields)
@@ -123,6 +129,16 @@ class OwnRecords(Records):
     def _read(self, hits: Sequence[Json]) -> list[Stored]:
         entries = (_entry(hit["_source"]) for hit in hits)
         return [stored(hit, entry, entry.annotation) for hit, entry in zip(hits, entries, strict=True)]
+
+    def _record_bytes(self) -> float:
+        """Large records may all lie together, so their mean counts, unless they would all fit in one page."""
+        body = {
+            "size": 0,
+            "query": {"exists": {"field": "large"}},
+            "aggs": {"large": {"stats": {"field": "large"}}},
+        }
+        large = self._engine.search(self.index, body)["aggregations"]["large"]
+        return float(large["avg"]) if large["sum"] > _FEW_LARGE_BYTES else 0
 
     def _source(self, marc: bool) -> Json:
         return {"excludes": ["search"] if marc else ["search", "marc"]}

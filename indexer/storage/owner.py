@@ -65,6 +65,17 @@ def foreign_indexes(engine: Engine, name: str) -> list[OwnerIndex]:
     ]
 
 
+def mean_document_bytes(engine: Engine, name: str) -> float:
+    """A rough size of a document's source, from the room that the index takes."""
+    answer = engine.request(
+        "GET", path(name, "_stats", "docs,store"), params={"filter_path": "_all.primaries"}
+    )
+    totals = answer.get("_all", {}).get("primaries", {})
+    return float(
+        totals.get("store", {}).get("size_in_bytes", 0) / max(totals.get("docs", {}).get("count", 0), 1)
+    )
+
+
 def prepare_for_writing(engine: Engine, name: str) -> None:
     """Check that annotations can do no harm, and map their object wherever it is not mapped yet."""
     indexes, wanted = foreign_indexes(engine, name), annotation_mapping()

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -28,6 +29,8 @@ NEEDS_REVIEW = {"term": {f"{ANNOTATION}.needs_review": True}}
 MACHINE_CATEGORIZED = {"exists": {"field": f"{ANNOTATION}.machine_categories.id"}}
 EVERYTHING: Json = {"match_all": {}}
 _ATTEMPTS = 50
+_PAGE_BYTES = 16 << 20
+_SMALLEST_PAGE = 10
 
 
 def batches(items: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
@@ -105,6 +108,21 @@ class Records(ABC):
     def _read(self, hits: Sequence[Json]) -> list[Stored]:
         """The entries of hits that came with their versions."""
 
+    @abstractmethod
+    def _record_bytes(self) -> float:
+        """About how large the records of a page can be, each."""
+
+    @cached_property
+    def _page(self) -> int:
+        """How many records one request may cover. A thousand full texts would overfill the engine."""
+        return max(_SMALLEST_PAGE, min(BATCH, int(_PAGE_BYTES / max(self._record_bytes(), 1))))
+
+    def _page_for(self, count: int) -> int:
+        return _SMALLEST_PAGE if count <= _SMALLEST_PAGE else self._page
+
+    def _pages(self, body: Json, part: tuple[int, int] | None = None) -> Iterator[list[Json]]:
+        return batches(self._engine.scan(self.index, {**body, "size": self._page}, part), self._page)
+
     def count(self, query: Json | None = None) -> int:
         return self._engine.count(self.index, query)
 
@@ -131,18 +149,21 @@ class Records(ABC):
             }
         if in_order:
             body["sort"] = [{f"{ANNOTATION}.arrival": {"order": "asc", "unmapped_type": "long"}}, "_doc"]
-        for hits in batches(self._engine.scan(self.index, body)):
+        for hits in self._pages(body):
             yield from self.from_hits(hits)
 
     def find(self, query: Json = EVERYTHING, part: tuple[int, int] | None = None) -> Iterator[Stored]:
         """The entries that match, or one part (which, from 0, of how many) of them."""
-        return self._read_all(self._engine.scan(self.index, {**self._versioned(), "query": query}, part))
+        for hits in self._pages({**self._versioned(), "query": query}, part):
+            yield from self._read(hits)
 
     def written_between(self, earlier: Mark, later: Mark) -> Iterator[Stored]:
         """The entries whose documents were written between two marks, and perhaps some written since."""
-        return self._read_all(
-            changes.written_between(self._engine, self.index, self._versioned(), earlier, later)
-        )
+        body = {**self._versioned(), "size": self._page}
+        for hits in batches(
+            changes.written_between(self._engine, self.index, body, earlier, later), self._page
+        ):
+            yield from self._read(hits)
 
     def review_queue(self, limit: int, skip: Collection[str]) -> list[Record]:
         """The records that need review, those with the most right categories to be found first."""
@@ -214,7 +235,7 @@ class Records(ABC):
                 if before_writing:
                     before_writing(planned)
             written, again = [], []
-            for outcome in self._engine.bulk(map(self._write, planned)):
+            for outcome in self._engine.bulk(map(self._write, planned), self._page_for(len(planned))):
                 if not outcome.error:
                     written.append(outcome.action.tag)
                 elif outcome.status in (404, 409):
@@ -256,8 +277,4 @@ class Records(ABC):
         return self.source_filter
 
     def _versioned(self) -> Json:
-        return {"size": BATCH, "_source": self.source_filter, "seq_no_primary_term": True}
-
-    def _read_all(self, hits: Iterable[Json]) -> Iterator[Stored]:
-        for batch in batches(hits):
-            yield from self._read(batch)
+        return {"_source": self.source_filter, "seq_no_primary_term": True}

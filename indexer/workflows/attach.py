@@ -10,7 +10,7 @@ from indexer.loads import AttachReport, LoadOptions
 from indexer.progress import Reporter
 from indexer.storage.attached import AttachedRecords
 from indexer.storage.changes import FOLLOWED
-from indexer.storage.languages import SAMPLE_SIZE, LanguageSample
+from indexer.storage.languages import LanguageSample
 from indexer.storage.layout import ANNOTATION, Json
 from indexer.storage.owner import OwnerIndex, foreign_indexes
 from indexer.storage.paths import FIELDS, Paths, read_document, values_at
@@ -21,6 +21,7 @@ from indexer.workflows.revising import correct
 from indexer.workflows.settings import chosen_language, open_or_create
 from indexer.workflows.vocabulary import VocabularySource, load_vocabulary, read_vocabulary, warn_of_unknown
 
+_SAMPLE_SIZE = 200
 _TEXT_FIELDS = ("title", "abstract", "keywords")
 
 
@@ -138,7 +139,7 @@ def _examined(store: Store, attachment: Attachment, indexes: Sequence[OwnerIndex
         )
     store.engine.refresh(attachment.index)
     places = [place for each in paths.values() for place in each]
-    body = {"size": SAMPLE_SIZE, "_source": places}
+    body = {"size": _SAMPLE_SIZE, "_source": places}
     hits = store.engine.search(attachment.index, body)["hits"]["hits"]
     for place in places:
         _check_path(place, indexes, hits)

@@ -34,6 +34,7 @@ from indexer.workflows.vocabulary import (
 )
 
 _REFUSALS_KEPT = 1000
+_OUTCOMES = 100
 _NEW, _CHANGED = "new", "changed"
 
 
@@ -49,7 +50,8 @@ def ingest(
     options = replace(options, language=chosen_language(options.language))
     load = _Load(store, options, reading.source, reporter)
     state = load.state
-    reading = replace(reading, subjects=reading.subjects or state.subjects)
+    chosen_subjects = reading.subjects
+    reading = replace(reading, subjects=chosen_subjects or state.subjects)
     # Harvested under another name, or for other subjects, every record of an address is needed again.
     purpose = f"{reading.source} {reading.subjects}"
     harvests = {} if options.full else dict(state.harvests.get(purpose, {}))
@@ -65,7 +67,7 @@ def ingest(
 
     def remembered(now: State) -> State:
         reached = {purpose: {**now.harvests.get(purpose, {}), **harvests}} if harvests else {}
-        return replace(now, subjects=reading.subjects, harvests={**now.harvests, **reached})
+        return replace(now, subjects=chosen_subjects or now.subjects, harvests={**now.harvests, **reached})
 
     store.update_state(remembered)
     return load.report
@@ -113,7 +115,7 @@ class _Load:
         unknown: Counter[str] = Counter()
         different, matched, named = Sample(), 0, 0
         with self._reporter.task("Comparing", len(staging)) as advance:
-            for batch in batches(staging.records()):
+            for batch in staging.batches():
                 found = (
                     self._records.fetch([record.id for _, record in batch], marc=True) if self._size else []
                 )
@@ -159,8 +161,8 @@ class _Load:
             state = store.categories.amend(state, self._met.changes)
         with self._reporter.task("Writing", self._to_write) as advance:
             self._add(staging, advance)
-            for batch in batches(record.id for _, record in staging.records(_CHANGED)):
-                self._replace(batch, staging)
+            for batch in staging.batches(_CHANGED):
+                self._replace([record.id for _, record in batch], staging)
                 advance(len(batch))
         report.removed = withdraw(store, self._to_remove, self._dropped)
         self._records.refresh()
@@ -234,7 +236,7 @@ class _Load:
         rules = self._records.rules()
         # Microseconds: no load is fast enough for its rows to reach into the next one's time.
         start = time.time_ns() // 1000
-        for batch in batches(staging.records(_NEW)):
+        for batch in staging.batches(_NEW):
             reviews = self._store.decisions.reviews([record.id for _, record in batch]) if self.exists else {}
             entries = []
             for row, record in batch:
@@ -246,7 +248,7 @@ class _Load:
             yield from entries
 
     def _add(self, staging: Staging, advance: Advance) -> None:
-        for outcomes in batches(self._records.create(self._new_entries(staging))):
+        for outcomes in batches(self._records.create(self._new_entries(staging)), _OUTCOMES):
             refused = [outcome for outcome in outcomes if outcome.error and outcome.status != 409]
             for outcome in refused:
                 record = outcome.action.tag.given

@@ -15,9 +15,11 @@ from indexer.errors import InputError
 from indexer.progress import Reporter
 from indexer.records import Deletion, Record, Refusal
 from indexer.storage.languages import LanguageSample
+from indexer.storage.records import BATCH
 from indexer.workflows.replacing import Sample, quite_different
 
 _MAX_ID_BYTES = 512  # the engine's limit
+_BATCH_BYTES = 8 << 20
 _DECODER = msgspec.json.Decoder(Record)
 
 
@@ -58,7 +60,7 @@ class Staging:
         else:
             self._add_record(item)
 
-    def records(self, plan: str | None = None) -> Iterator[tuple[int, Record]]:
+    def batches(self, plan: str | None = None) -> Iterator[list[tuple[int, Record]]]:
         """The records with their row numbers, in the order read: all, or those with a plan."""
         if plan is None:
             rows = self._database.execute("SELECT rowid, record FROM staged WHERE record IS NOT NULL")
@@ -67,7 +69,15 @@ class Staging:
                 "SELECT row, record FROM planned, staged WHERE plan = ? AND row = staged.rowid ORDER BY row"
             )
             rows = self._database.execute(query, (plan,))
-        return ((row, _DECODER.decode(record)) for row, record in rows)
+        batch, size = [], 0
+        for row, record in rows:
+            batch.append((row, _DECODER.decode(record)))
+            size += len(record)
+            if len(batch) == BATCH or size > _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
 
     def deletions(self) -> list[str]:
         return [row[0] for row in self._database.execute("SELECT id FROM staged WHERE record IS NULL")]

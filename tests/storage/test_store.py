@@ -91,3 +91,17 @@ def test_a_write_from_a_stale_read_loses_nothing_and_revives_nothing(library):
     records.revise(stale, lambda entry: replace(entry, annotation=replace(entry.annotation, seen_by="m")))
     (item,) = records.fetch(["4", "5"])
     assert (item.entry.given.year, item.entry.annotation.seen_by) == (2001, "m")
+
+
+def test_full_texts_are_read_in_small_pages(new_library, monkeypatch):
+    library = new_library()
+    library.ingest(
+        {"id": str(n), "title": "Thesis", "language": "en", "text_": "x" * 500_000} for n in range(40)
+    )
+    sizes, engine = [], library._store.engine
+    real_scan = engine.scan
+    monkeypatch.setattr(
+        engine, "scan", lambda index, body, part: sizes.append(body["size"]) or real_scan(index, body, part)
+    )
+    assert len(stored(library)) == 40
+    assert sizes == [33]

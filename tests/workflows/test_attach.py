@@ -105,6 +105,18 @@ def test_only_one_object_is_added_and_delete_spares_the_index(library, owner, en
     assert mappings == MAPPINGS
 
 
+def test_an_update_does_not_run_the_owners_pipeline_again(library, owner, engine):
+    pipeline = {"processors": [{"set": {"field": "price", "value": 0}}]}
+    engine.request("PUT", f"/_ingest/pipeline/{owner.index}", pipeline)
+    try:
+        engine.request("PUT", f"/{owner.index}/_settings", {"index.default_pipeline": owner.index})
+        library.review("4", accept="sky")
+        assert_only_annotated(owner, BOOKS)
+    finally:
+        engine.delete_index(owner.index)
+        engine.request("DELETE", f"/_ingest/pipeline/{owner.index}")
+
+
 def test_records_are_the_owners_to_add_and_remove(library):
     for forbidden in (lambda: library.ingest(BOOKS), lambda: library.remove("1")):
         with pytest.raises(ConflictError, match="is attached"):
@@ -203,6 +215,7 @@ def test_from_attach_to_watch(cli, new_library, owners, engine, monkeypatch):
     assert report.records == len(uncategorized)
     assert report.categorized > len(uncategorized) / 2
     assert_only_annotated(owner, SAMPLE)
+    assert library.search(SAMPLE[1]["title"]).hits[0].record.id == SAMPLE[1]["id"]
 
     read, real_read = [], AttachedRecords._read
     monkeypatch.setattr(
