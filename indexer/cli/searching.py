@@ -26,14 +26,24 @@ def _flat(record: results.PublicRecord) -> dict[str, object]:
 @click.command()
 @library_argument
 @click.argument("query", nargs=-1)
-@click.option("--category", "categories", metavar="ID", multiple=True, help="Only under this category (id or name).")
-@click.option("--field", type=click.Choice(get_args(results.SearchField)), default="all", help="Where to look.")
-@click.option("--author", "authors", metavar="NAME", multiple=True, help="Only by this author, spelt as in the record.")
+@click.option(
+    "--category", "categories", metavar="ID", multiple=True, help="Only under this category (id or name)."
+)
+@click.option(
+    "--field", type=click.Choice(get_args(results.SearchField)), default="all", help="Where to look."
+)
+@click.option(
+    "--author", "authors", metavar="NAME", multiple=True, help="Only by this author, spelt as in the record."
+)
 @click.option("--language", metavar="CODE", default="", help="Only in this language.")
 @click.option("--from", "year_from", metavar="YEAR", type=int, help="Only from this year on.")
 @click.option("--to", "year_to", metavar="YEAR", type=int, help="Only up to this year.")
-@click.option("--sort", type=click.Choice(get_args(results.SortOrder)), default="relevance", help="The order.")
-@click.option("--limit", type=click.IntRange(1, results.MAX_DEPTH), default=20, show_default=True, help="How many.")
+@click.option(
+    "--sort", type=click.Choice(get_args(results.SortOrder)), default="relevance", help="The order."
+)
+@click.option(
+    "--limit", type=click.IntRange(1, results.MAX_DEPTH), default=20, show_default=True, help="How many."
+)
 @click.option("--offset", type=click.IntRange(0), default=0, help="How many to pass over first.")
 @format_option()
 def search(library: Library, query: tuple[str, ...], output_format: str, **options: Any) -> None:
@@ -54,7 +64,9 @@ def search(library: Library, query: tuple[str, ...], output_format: str, **optio
     for notice in found.notices:
         reporter.warning(notice)
     if records:
-        reporter.notice(f"Records {found.offset + 1:,} to {found.offset + len(records):,} of {found.total:,}.")
+        reporter.notice(
+            f"Records {found.offset + 1:,} to {found.offset + len(records):,} of {found.total:,}."
+        )
     else:
         reporter.notice("No record found." + (f" Did you mean: {found.spelling}" if found.spelling else ""))
 
@@ -66,7 +78,7 @@ def search(library: Library, query: tuple[str, ...], output_format: str, **optio
 def public_fields(library: Library, fields: tuple[str, ...], none: bool) -> None:
     """Choose which of the source's other fields patrons can see and search.
 
-    They may hold staff notes, so none is public at first. The FIELDs replace the list; without any, it is shown.
+    They may hold staff notes, so none is public at first. FIELDs replace the list; with none, it is shown.
     """
     if fields and none:
         raise click.UsageError("Give either fields or --none.")

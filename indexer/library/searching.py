@@ -1,4 +1,4 @@
-"""Search and browse a library as its patrons do. Nothing here gives a suppressed record or a private field."""
+"""Search and browse a library as its patrons do, with no suppressed record and no private field."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,10 +15,10 @@ from indexer.search.results import (
     SearchResults,
     TreePage,
 )
-from indexer.suggestions import RecordSuggestions
 
 if TYPE_CHECKING:
     from indexer.search.catalog import Catalog
+    from indexer.vocabulary import Vocabulary
 
 __all__ = ["Search", "Searching", "results"]
 
@@ -29,8 +29,10 @@ class Searching(LibraryBase):
 
         return Catalog(self._store)
 
-    def search(self, query: str | Search = "", category: str | Sequence[str] = (), limit: int = 20) -> SearchResults:
-        """Find records by words, and under a category. Pass a `Search` for more filters, sorting and facets."""
+    def search(
+        self, query: str | Search = "", category: str | Sequence[str] = (), limit: int = 20
+    ) -> SearchResults:
+        """Find records by words, and under a category. A `Search` has more filters, sorting and facets."""
         from indexer.search.finding import find
 
         search = Search(query, limit=limit) if isinstance(query, str) else query
@@ -64,8 +66,10 @@ class Searching(LibraryBase):
 
         return complete(self._catalog(), text, limit, unused)
 
-    def browse_categories(self, parent: str = "", offset: int = 0, limit: int = 100, by_size: bool = False, find: str = "") -> TreePage:
-        """The categories at the top of the tree, under `parent` or named like `find`, with counts of records."""
+    def browse_categories(
+        self, parent: str = "", offset: int = 0, limit: int = 100, by_size: bool = False, find: str = ""
+    ) -> TreePage:
+        """The categories at the top of the tree, under `parent` or named like `find`, with counts."""
         from indexer.search.browsing import browse
 
         return browse(self._catalog(), parent, offset, limit, by_size, find)
@@ -73,17 +77,20 @@ class Searching(LibraryBase):
     def category_details(self, ids: Iterable[str]) -> list[CategoryDetails]:
         return list(map(self._catalog().details, ids))
 
+    def label_languages(self) -> list[str]:
+        """The library's own language first, then the others in which its categories have names."""
+        catalog = self._catalog()
+        return list(dict.fromkeys(filter(None, (catalog.state.language, *catalog.label_languages))))
+
+    def recent_vocabulary(self) -> "Vocabulary":
+        """The categories as of the last thing that this object did. It costs no request."""
+        return self._store.vocabulary(self._store.last_state())
+
     def review_sheet(self, record_id: str, limit: int = 10) -> ReviewSheet:
         """For staff: a record, even a suppressed one, with ranked suggestions and the verdicts so far."""
         from indexer.workflows.presenting import review_sheet
 
         return review_sheet(self._store, record_id, limit)
-
-    def public_suggestions(self, answers: Iterable[RecordSuggestions]) -> list[RecordSuggestions]:
-        """Suggestions whose reasons name no suppressed record."""
-        from indexer.workflows.presenting import without_suppressed
-
-        return without_suppressed(self._store, list(answers))
 
     def public_fields(self) -> tuple[str, ...]:
         """The source's other fields that patrons may see and search."""

@@ -44,7 +44,7 @@ def _count_all(catalog: Catalog) -> Counter[str]:
 
 
 def _usage(catalog: Catalog) -> _Usage:
-    """Which categories have records. A large answer is kept for up to a minute, so as not to cost each key press."""
+    """Which categories have records. A large answer is slow to get, so it is kept for up to a minute."""
     usage = _usages.get(catalog.vocabulary)
     if usage is None or usage.expires <= time.monotonic():
         counts = _count_all(catalog)
@@ -90,4 +90,6 @@ def browse(catalog: Catalog, parent: str, offset: int, limit: int, by_size: bool
         for each in shown
     )
     path = tuple(map(catalog.named, tree.path(parent)))
-    return TreePage(catalog.details(parent) if parent else None, counts.get(parent, 0), path, branches, len(ids))
+    return TreePage(
+        catalog.details(parent) if parent else None, counts.get(parent, 0), path, branches, len(ids)
+    )

@@ -60,6 +60,10 @@ class Catalog:
                 _trees[self.vocabulary] = CategoryTree(self.vocabulary)
             return _trees[self.vocabulary]
 
+    @property
+    def label_languages(self) -> list[str]:
+        return sorted({language for category in self.vocabulary for language in category.labels})
+
     def visible(self, query: Json, filters: Sequence[Json] = ()) -> Json:
         return {"bool": {"must": query, "filter": filters, "must_not": self.fields.hidden}}
 
@@ -91,7 +95,9 @@ class Catalog:
         """Those of the records that exist, in the order asked for."""
         wanted = list(dict.fromkeys(filter(None, ids)))
         found = self.records.get(wanted)
-        return [found[each] for each in wanted if each in found and (suppressed or not found[each].suppressed)]
+        return [
+            found[each] for each in wanted if each in found and (suppressed or not found[each].suppressed)
+        ]
 
     def one(self, record_id: str, suppressed: bool = False) -> Record:
         for record in self.get([record_id], suppressed):
@@ -142,4 +148,6 @@ class Catalog:
     def citable(self, record: Record) -> Record:
         """The record with nothing private, and with the names of people's categories."""
         labels = self.public(record).category_labels
-        return replace(record, extra={}, marc="", labels=labels, machine_categories=(), rejected_categories=())
+        return replace(
+            record, extra={}, marc="", labels=labels, machine_categories=(), rejected_categories=()
+        )

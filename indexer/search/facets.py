@@ -44,7 +44,9 @@ def _years(counts: Counter[str], size: int) -> list[FacetValue]:
     decades: Counter[int] = Counter()
     for number, count in years.items():
         decades[number // 10 * 10] += count
-    return [FacetValue(f"{at}..{at + 9}", f"{at}–{at + 9}", decades[at]) for at in sorted(decades, reverse=True)]
+    return [
+        FacetValue(f"{at}..{at + 9}", f"{at}–{at + 9}", decades[at]) for at in sorted(decades, reverse=True)
+    ]
 
 
 def _commonest(counts: Counter[str], chosen: Sequence[str]) -> list[tuple[str, int]]:

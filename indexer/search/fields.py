@@ -92,12 +92,14 @@ class Fields:
 
 
 def own_fields(engine: Engine, index: str) -> Fields:
-    """Only the fields of languages that records have. The engine caches this count until the index changes."""
+    """Only the fields of languages that records have. The engine caches their count between writes."""
     body = {"size": 0, "aggs": {"languages": {"terms": {"field": "language", "size": _MOST_LANGUAGES}}}}
     buckets = engine.search(index, body)["aggregations"]["languages"]["buckets"]
     languages = tuple(bucket["key"] for bucket in buckets)
     parts = dict.fromkeys(map(language_field, (*languages, "")))
-    stemmed = {kind: [f"search.{part}.{kind}" for part in parts] for kind in ("title", "abstract", "subjects")}
+    stemmed = {
+        kind: [f"search.{part}.{kind}" for part in parts] for kind in ("title", "abstract", "subjects")
+    }
     return Fields(
         texts={**stemmed, "authors": ["search.authors"], "other": ["search.other"]},
         exact=["search.exact"],
@@ -122,9 +124,7 @@ def _flagged(name: str, kind: str) -> Json:
     return {"bool": {"filter": {"exists": {"field": name}}, "must_not": {"terms": {name: no}}}}
 
 
-def attached_fields(
-    engine: Engine, attachment: Attachment, public: Sequence[str]
-) -> Fields:
+def attached_fields(engine: Engine, attachment: Attachment, public: Sequence[str]) -> Fields:
     """The owner's fields, as far as their mapping lets them be searched and counted."""
     paths = attachment.paths
     wanted = ",".join(sorted({name.partition(".")[0] + "*" for names in paths.values() for name in names}))
@@ -135,7 +135,9 @@ def attached_fields(
 
     def variants(names: Iterable[str]) -> list[str]:
         """Each field, and its subfields such as `title.keyword`."""
-        return [other for name in names for other in sorted(answer) if name in (other, other.rpartition(".")[0])]
+        return [
+            other for name in names for other in sorted(answer) if name in (other, other.rpartition(".")[0])
+        ]
 
     def searched(*kinds: str) -> list[str]:
         found = []
@@ -147,7 +149,12 @@ def attached_fields(
     def counted(kind: str) -> str:
         for name in variants(paths.get(kind, ())):
             flat = not name.startswith(tuple(parent + "." for parent in nested))
-            if flat and name in abilities and abilities[name]["aggregatable"] and abilities[name]["searchable"]:
+            if (
+                flat
+                and name in abilities
+                and abilities[name]["aggregatable"]
+                and abilities[name]["searchable"]
+            ):
                 return name
         return ""
 

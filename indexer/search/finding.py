@@ -95,7 +95,7 @@ def find(catalog: Catalog, search: Search) -> SearchResults:
 
 
 def similar(catalog: Catalog, record: Record, words: Sequence[str], limit: int) -> list[PublicRecord]:
-    """More-like-this among all records, by the given words, or by the record's whole text if there are none."""
+    """More-like-this among all records, by the given words or else by the record's whole text."""
     fields = catalog.fields
     text = " ".join(words or (record.title, *record.keywords, record.abstract))[:_MOST_LIKE_CHARACTERS]
     names = [name for kind in ("title", "abstract", "subjects") for name in fields.texts[kind]]
@@ -110,5 +110,11 @@ def similar(catalog: Catalog, record: Record, words: Sequence[str], limit: int) 
     ]
     if not likes or not text.strip():
         return []
-    body = {"size": limit + 1, "track_total_hits": False, "query": catalog.visible({"bool": {"should": likes}})}
-    return [catalog.public(other) for other in catalog.found(catalog.ask(body)) if other.id != record.id][:limit]
+    body = {
+        "size": limit + 1,
+        "track_total_hits": False,
+        "query": catalog.visible({"bool": {"should": likes}}),
+    }
+    return [catalog.public(other) for other in catalog.found(catalog.ask(body)) if other.id != record.id][
+        :limit
+    ]

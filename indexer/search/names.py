@@ -102,5 +102,7 @@ class CategoryNames:
             if len(found) == limit:
                 break
             if not category.deprecated if among is None else category.id in among:
-                found.setdefault(category.id, Completion(category.id, category.label, category.notation, name))
+                found.setdefault(
+                    category.id, Completion(category.id, category.label, category.notation, name)
+                )
         return list(found.values())

@@ -14,7 +14,6 @@ _CATEGORIES_BY_NAME = 600
 """How many categories the words of one query may stand for, together."""
 _STEMMED_LANGUAGES = 3
 _WORDS_IN_A_PASTED_TITLE = 4
-_MOST_PHRASE_WORDS = 60
 
 
 class Query:
@@ -68,11 +67,13 @@ class Query:
         short = shortened(root, max(_MOST_CLAUSES // clauses_a_term - 2, 1))
         if short is None:
             raise InputError("The query has too many alternatives. Split it into several searches.")
+        if short != root:
+            self.notices.append("The query is long, so only its longest words were searched for.")
         if search.field in ("all", "subject"):
             ways.append(self._named_categories(short))
         ways.append(self._node(short))
 
-        is_titled = search.field in ("all", "title") and len(search.query.split()) <= _MOST_PHRASE_WORDS
+        is_titled = search.field in ("all", "title")
         typed = self._prepared(search.query)
         title = self._fields.match(self._fields.exact, query=typed, type="phrase", boost=3)
         # "To be OR NOT to be", or a title in capitals, may be meant as it stands.
@@ -93,7 +94,7 @@ class Query:
         return any_of(fields.match(fields.identifiers, query=each, type="phrase") for each in spellings)
 
     def _named_categories(self, root: Node) -> Json:
-        """Note the categories whose names hold each term. The result finds those under the one that is named."""
+        """Note the categories whose names hold each term, and find what is under the one that is named."""
         all_terms, wanted = list(dict.fromkeys(terms(root))), set(self.terms)
         languages = self._fields.languages[:_STEMMED_LANGUAGES]
         limit = max(_CATEGORIES_BY_NAME // len(all_terms), 20)
@@ -128,8 +129,8 @@ class Query:
             options["zero_terms_query"] = "all"  # the owner's analyzer may drop the word
         ways = [fields.match(self._searched, query=text, **options)]
         if term.is_prefix:
-            start = term.words[0] if fields.is_own else text.lower()
-            ways += [{"prefix": {name.partition("^")[0]: start}} for name in self._searched]
+            titles = fields.exact if self._search.field in ("all", "title") else ()
+            ways.append(fields.match([*self._searched, *titles], query=text, type="bool_prefix"))
         if ids := self._by_name.get(term):
             ways.append(self._in_categories(ids, boost=3))
         return any_of(ways)

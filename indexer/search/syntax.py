@@ -1,8 +1,8 @@
 """What a patron typed, as a tree of terms. The engine's own query syntax is never used.
 
-    query  = all ("OR" all)*
-    all    = single ("AND"? single)*
-    single = "NOT"? ("(" query ")" | '"' words '"' | word | word "*")
+query  = all ("OR" all)*
+all    = single ("AND"? single)*
+single = "NOT"? ("(" query ")" | '"' words '"' | word | word "*")
 """
 
 import re

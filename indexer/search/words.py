@@ -1,7 +1,6 @@
 """The words of a text as the search analyzers see them, for work that is done outside the engine."""
 
 from functools import lru_cache
-from os.path import commonprefix
 
 import regex
 
@@ -38,5 +37,7 @@ def stem(word: str, language: str) -> str:
 
 def shared_start(word: str, language: str) -> str:
     """What the forms of a folded word start with. A stemmer may rewrite the stem's last letter."""
-    start = commonprefix([word, stem(word, language)])
+    start = stem(word, language)
+    while not word.startswith(start):
+        start = start[:-1]
     return start[:-1] if len(start) > 3 else start

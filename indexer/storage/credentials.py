@@ -1,4 +1,4 @@
-"""Staff accounts, tokens, sessions and counts of logins, kept in the engine so that every server shares them."""
+"""Staff accounts, tokens, sessions and counts of logins, in the engine, where all servers share them."""
 
 import time
 from dataclasses import dataclass

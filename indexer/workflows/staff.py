@@ -61,7 +61,9 @@ def _credential(kind: Kind, key: str, name: str, libraries: Sequence[str] = ()) 
 
 def _checked(name: str) -> str:
     if not _NAME.fullmatch(name):
-        raise InputError(f'"{name}" cannot be a name. Use up to 100 letters, digits and . @ + - _, no spaces.')
+        raise InputError(
+            f'"{name}" cannot be a name. Use up to 100 letters, digits and . @ + - _, no spaces.'
+        )
     return name.casefold()
 
 
@@ -137,7 +139,9 @@ class Staff:
         """The secret of a new session."""
         link = self._stored.get("link", digest(secret))
         if link is None or not self._stored.remove("link", link.key):
-            raise LoginError("This login link has been used or is too old. Start the server again for a new one.")
+            raise LoginError(
+                "This login link has been used or is too old. Start the server again for a new one."
+            )
         return self._issue("session", link, SESSION_SECONDS)
 
     def _issue(self, kind: Kind, holder: Credential, seconds: int) -> str:
@@ -153,10 +157,10 @@ class Staff:
     def by_session(self, secret: str) -> StaffMember | None:
         session = self._stored.get("session", digest(secret))
         if session is None or session.name == LINK_USER:
-            return session and _member(session)
+            return _member(session) if session else None
         account = self._stored.get("account", session.name)
         return _member(account) if account and account.password_hash == session.password_hash else None
 
     def by_token(self, secret: str) -> StaffMember | None:
         token = self._stored.get("token", digest(secret))
-        return token and _member(token)
+        return _member(token) if token else None
