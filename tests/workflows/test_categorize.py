@@ -49,8 +49,8 @@ def test_only_what_is_new_or_changed_is_done_again(library):
     assert library.categorize().records == 0
     library.ingest(UNCATEGORIZED[1:], {**UNCATEGORIZED[0], "abstract": "Now about something else."})
     assert library.categorize().records == 1
-    assert library.categorize("itemsets").records == len(UNCATEGORIZED)
-    assert_as_suggested(library, "itemsets")
+    assert library.categorize("llsf").records == len(UNCATEGORIZED)
+    assert_as_suggested(library, "llsf")
 
 
 def test_it_goes_on_where_it_was_interrupted(library, monkeypatch):
