@@ -62,6 +62,18 @@ def framed(each: Callable[[Record], str], start: str = "", end: str = "") -> Wri
     return write
 
 
+def workbook(records: Iterable[Record], file: IO[bytes]) -> None:
+    """As Excel saves it, with all texts in one table."""
+    from xlsxwriter import Workbook
+
+    with Workbook(file, {"strings_to_urls": False}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "title", "abstract", "year", "authors", "keywords", "categories"])
+        for row, record in enumerate(records, 1):
+            lists = map("; ".join, (record.authors, record.keywords, record.categories))
+            sheet.write_row(row, 0, [record.id, record.title, record.abstract, record.year, *lists])
+
+
 def repeated(template: str, values: Iterable[str]) -> str:
     return "".join(map(template.format, values))
 
@@ -114,7 +126,8 @@ def web_of_science(record: Record) -> str:
 
 
 WRITERS: dict[str, Write] = {
-    **{name: exported(name) for name in ("jsonl", "json", "csv", "dspace", "xlsx", "marc", "marcxml", "ris")},
+    **{name: exported(name) for name in ("jsonl", "json", "csv", "dspace", "marc", "marcxml", "ris")},
+    "xlsx": workbook,
     "mrk": framed(marcmaker),
     "bibtex": framed(lambda record: citation(record, "bibtex")),
     "nbib": framed(nbib),

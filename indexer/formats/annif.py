@@ -7,7 +7,7 @@ from pathlib import Path
 from indexer.formats import limits
 from indexer.formats.fields import clean
 from indexer.formats.options import ReadOptions
-from indexer.formats.sources import Entry, Source, open_source
+from indexer.formats.sources import STANDARD_INPUT, Entry, Source, open_source, source_name
 from indexer.progress import Reporter
 
 SUBJECT_SUFFIXES = (".tsv", ".key")
@@ -30,6 +30,8 @@ def read_lines(source: Source, lines: Iterable[str] | None = None) -> Iterator[E
         if len(line) > limits.RECORD_SIZE:
             yield source.refusal(f"line {number}", limits.TOO_LONG)
         elif line.strip():
+            if "\t" not in line and source.options.categories:
+                source.warn_once("tab", f"line {number} has no tab, so it is a record without subjects.")
             text, _, uris = line.rstrip().rpartition("\t") if "\t" in line.rstrip() else (line, "", "")
             categories = re.findall(r"[^\s<>]+", uris)
             yield source.record(f"line {number}", {"text": text, "categories": categories}, {})
@@ -44,10 +46,20 @@ def read_document(text_path: Path, record_id: str, options: ReadOptions, reporte
                 name, label, *_ = [*map(clean, line.split("\t")), ""]
                 labels[name.strip("<>") if _URI.fullmatch(name) else name] = label
     with open_source(text_path, options, reporter) as source:
-        text = ""
-        for block in source.text():
-            text += block
-            if len(text) > limits.RECORD_SIZE:
-                return source.refusal("the text", limits.TOO_LONG)
-        fields = {"id": record_id, "text": text, "categories": list(labels), "labels": labels}
-        return source.record("the text", fields, {})
+        return _whole_text(source, record_id, labels)
+
+
+def read_text(source: Source) -> Iterator[Entry]:
+    yield _whole_text(
+        source, "" if source.name == source_name(STANDARD_INPUT) else Path(source.name).stem, {}
+    )
+
+
+def _whole_text(source: Source, record_id: str, labels: dict[str, str]) -> Entry:
+    text = ""
+    for block in source.text():
+        text += block
+        if len(text) > limits.RECORD_SIZE:
+            return source.refusal("the text", limits.TOO_LONG)
+    fields = {"id": record_id, "text": text, "categories": list(labels), "labels": labels}
+    return source.record("the text", fields, {})

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
@@ -67,13 +68,13 @@ def join_cell(values: Sequence[str], field: str) -> str:
 
 def _literal_list(cell: str) -> list[str] | None:
     """A list as JSON or Python writes it."""
-    if not cell.startswith("[") or len(cell) > _LIST_LENGTH or not _LIST.fullmatch(cell):
+    if not cell.startswith("[") or not _LIST.fullmatch(cell):
         return None
-    try:
-        values = ast.literal_eval(cell)
-    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        return None
-    return list(values) if all(isinstance(value, str) for value in values) else None
+    for parse in (json.loads, ast.literal_eval)[: 2 if len(cell) <= _LIST_LENGTH else 1]:
+        with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            values = parse(cell)
+            return list(values) if all(isinstance(value, str) for value in values) else None
+    return None
 
 
 def _split_codes(cell: str) -> list[str]:
@@ -95,7 +96,7 @@ def _split_names(cell: str) -> list[str]:
 def _split_at_commas(group: str, in_list: bool) -> list[str]:
     names: list[str] = []
     for part in map(str.strip, group.split(",")):
-        if names and len(part) < 40 and _NAME_END.fullmatch(part):
+        if names and len(names[-1]) + len(part) < 200 and _NAME_END.fullmatch(part):
             names[-1] += ", " + part
         else:
             names.append(part)

@@ -57,7 +57,8 @@ def find_delimiter(lines: Sequence[str], score: Callable[[list[str]], int]) -> s
 
 def commonest_delimiter(lines: Sequence[str]) -> str:
     """The delimiter that most of the lines hold."""
-    return max(_DELIMITERS, key=lambda delimiter: sum(delimiter in line for line in lines))
+    unquoted = [re.sub('"[^"]*"', "", line) for line in lines]
+    return max(_DELIMITERS, key=lambda delimiter: sum(delimiter in line for line in unquoted))
 
 
 def rows(lines: Iterator[str], delimiter: str) -> Iterator[Row]:

@@ -13,7 +13,7 @@ MACHINE = "local.subject.machine"
 COLUMNS = ("id", MACHINE)
 NEW_ITEM = "+"
 
-_TITLE = re.compile(r"dc\.title(?:\[.*\])?")
+_TITLE = re.compile(r"dc\.title(?:\[.*\])?", re.IGNORECASE)
 _CONTROLLED = re.compile(r"(.+)::(.+)::-?\d+")
 _ACCEPTED = 600  # DSpace's confidence in a value that a person chose
 _SUGGESTED = 500
@@ -29,7 +29,7 @@ def amend(fields: dict[str, Any], extra: dict[str, Any], row: dict[str, str]) ->
     if is_new:
         fields["id"], extra["source_id"] = None, NEW_ITEM
     for name, cell in row.items():
-        if name.startswith(MACHINE):
+        if name.lower().startswith(MACHINE):
             extra.pop(name, None)
         # An id is derived from all but the categories.
         elif cell and "." in name and not (is_new and _holds_subjects(name)):
@@ -67,7 +67,9 @@ def to_row(record: Record, vocabulary: Vocabulary) -> dict[str, str | int]:
 
 
 def _own_columns(record: Record) -> dict[str, str]:
-    return {name: str(cell) for name, cell in record.extra.items() if "." in name or name == "collection"}
+    return {
+        name: str(cell) for name, cell in record.extra.items() if "." in name or name.lower() == "collection"
+    }
 
 
 def _described(record: Record) -> dict[str, str]:

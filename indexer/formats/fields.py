@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date, timedelta
 from typing import Any
 from unicodedata import normalize
 
@@ -18,6 +19,7 @@ _GROUPED_YEAR = re.compile(r"([12])[,.' \xa0\u202f](\d{3})(?:[.,]0+)?")
 _DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "on", "ja", "wahr", "oui", "vrai", "suppressed", "hidden"}
 _NO = {"", "false", "f", "no", "n", "0", "0.0", "off", "nein", "falsch", "non", "faux"}
+_DAY_NUMBERS = range(22_000, 60_000)  # a spreadsheet's dates from 1960 on, where it has lost their format
 _TITLE_LENGTH = 300
 _encode = msgspec.json.Encoder().encode
 
@@ -81,6 +83,8 @@ def year_in(value: object) -> int | None:
     text = normalize("NFKC", str(value or "")).strip()
     if text.isdecimal() and len(text) == 3:
         return int(text) or None
+    if text.isdecimal() and len(text) == 5 and int(text) in _DAY_NUMBERS:
+        return (date(1899, 12, 30) + timedelta(int(text))).year
     if grouped := _GROUPED_YEAR.fullmatch(text):
         text = grouped[1] + grouped[2]
     found = _YEAR.search(text)
@@ -123,7 +127,7 @@ def _language(spelling: str) -> str:
         return ""
     from analyzers.languages import language_code
 
-    return language_code(spelling)
+    return language_code(normalize("NFKC", spelling).rstrip("."))
 
 
 def _flag(value: object, name: str) -> bool:

@@ -84,10 +84,10 @@ def read_folder(
 
 def _is_document(path: Path, options: ReadOptions) -> bool:
     """Whether the file is one record's plain text, rather than an export that was saved as `.txt`."""
-    if path.suffix != ".txt" or not path.is_file() or options.input_format not in ("", "annif"):
+    if path.suffix != ".txt" or not path.is_file() or options.input_format not in ("", "annif", "text"):
         return False
     with open_source(path, options, Reporter()) as source:
-        if not source.preview:
+        if not source.preview or options.input_format == "text":
             return True
         lines = source.preview.split("\n")[: delimited.HEADER_SEARCH]
         if recognise(source) != "csv":

@@ -22,6 +22,7 @@ INPUT_FORMATS = (
     "endnote",
     "wos",
     "annif",
+    "text",
 )
 OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx", "marc", "marcxml", "ris", "dspace")
 MAPPABLE_FIELDS = (

@@ -19,6 +19,7 @@ _READERS = {
     "tsv": ("delimited", "read"),
     "xlsx": ("workbooks", "read"),
     "annif": ("annif", "read_lines"),
+    "text": ("annif", "read_text"),
     "marc": ("marc.records", "read_binary"),
     "mrk": ("marc.records", "read_text"),
     "bibtex": ("bibtex", "read"),
@@ -50,16 +51,22 @@ def _read_all(
     sources: list[str | Path], options: ReadOptions, reporter: Reporter, harvests: dict[str, str] | None
 ) -> Iterator[Entry]:
     prefix = options.source and f"{options.source}:"
-    categorized = with_keywords = from_marc = False
+    categorized = with_keywords = from_marc = from_other = False
     for source in sources:
         for entry in _read_source(source, options, reporter, harvests):
             if isinstance(entry, Record):
                 categorized = categorized or bool(entry.categories)
                 with_keywords = with_keywords or bool(entry.keywords)
                 from_marc = from_marc or bool(entry.marc and (entry.headings or options.subjects))
+                from_other = from_other or not entry.marc
             if prefix and not isinstance(entry, Refusal) and not entry.id.startswith(prefix):
                 entry = replace(entry, id=prefix + entry.id)
             yield entry
+    if from_other and options.categories and options.subjects not in ("", KEYWORDS):
+        reporter.notice(
+            f"--subjects {options.subjects} chooses among MARC fields only. In other formats, choose with "
+            "--map categories=COLUMN."
+        )
     if categorized or not options.categories:
         return
     if from_marc:

@@ -31,6 +31,8 @@ _ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("mac-roman", "cp932", "gb18030", "cp949"),
 )
+NOT_TEXT = re.compile("[\x01-\x08\udc80-\udcff]")
+"""Finds a sign that decoded bytes were not text, or not in that encoding."""
 _XML_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding=[\"']([\w.-]+)")
 
 
@@ -53,10 +55,13 @@ class Source:
         return text.replace("\r\n", "\n").replace("\r", "\n").lstrip()
 
     def text(self) -> Iterator[str]:
-        """Blocks of text with `\\n` line ends. A byte that cannot be decoded becomes a lone surrogate."""
+        """Blocks of text with `\\n` line ends, and without byte-order marks or the NULs that pad fields.
+
+        A byte that cannot be decoded becomes a lone surrogate.
+        """
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         for block in self._decoded():
-            yield newlines.decode(block).replace("\ufeff", "")
+            yield newlines.decode(block).replace("\ufeff", "").replace("\0", "")
         yield newlines.decode("", final=True)
 
     def lines(self) -> Iterator[str]:
@@ -76,7 +81,7 @@ class Source:
             size += len(line) + 1
             if size > limits.RECORD_SIZE:
                 limits.check_skipped(size)
-            elif position and line:
+            elif position and line.strip():
                 held.append(line)
         if position:
             yield position, held if size <= limits.RECORD_SIZE else None

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any
 
 from indexer.errors import InputError
-from indexer.formats import dspace, own_table
+from indexer.formats import annif, dspace, own_table
 from indexer.formats.cells import split_cell
 from indexer.formats.columns import Columns, plain_name
 from indexer.formats.delimited import HEADER_SEARCH, Row
@@ -39,7 +39,9 @@ def read_table(source: Source, rows: Iterator[Row]) -> Iterator[Entry]:
     first = list(islice(rows, HEADER_SEARCH))
     top = find_header(first, lambda cells: header_score(cells, source.options))
     if top is None:
-        raise InputError(_no_header(first))
+        if not annif.is_corpus(["\t".join(cells) for _, cells in first]):
+            raise InputError(_no_header(first))
+        first, top = [("", ["text", "subject_uris"]), *first], 0  # Annif's TSV, saved again by a spreadsheet
     header = list(first[top][1])
     body: Iterator[Row] = (row for row in chain(first[top + 1 :], rows) if row[1] != header)
     options, own = source.options, own_table.is_own(header)
@@ -94,10 +96,13 @@ def _listed(cells: Sequence[str]) -> str:
 def _no_header(first: Sequence[Row]) -> str:
     widest = max((cells for _, cells in first if not isinstance(cells, str)), key=len, default=[])
     if len(widest) < 2 or not _listed(widest):
-        return "its format is not recognised. Give --input-format, or for a table --map title=COLUMN."
+        return (
+            "its format is not recognised. Give --input-format (`text` makes the whole file one record), "
+            "or for a table --map title=COLUMN."
+        )
     return (
         "no column is known as a title or an abstract. "
-        f"Give --map title=COLUMN with one of: {_listed(widest)}."
+        f"Give --map title=COLUMN with one of: {_listed(widest)}. If it is no table, give --input-format."
     )
 
 
@@ -139,6 +144,8 @@ def _with_checked_ids(
             cells = json.loads(text)
             if "id" in columns.taken and at < len(cells) and _ROUNDED_NUMBER.fullmatch(cells[at]):
                 cells = f'a spreadsheet has rounded its id to {cells[at]}; save the column "{name}" as text'
+            elif "id" in columns.taken and at < len(cells) and re.fullmatch(r"\d+\.0", cells[at]):
+                cells[at] = cells[at].removesuffix(".0")  # as pandas writes a column with gaps
             yield position, cells
         if broken_off:
             raise broken_off[0]

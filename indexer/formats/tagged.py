@@ -9,7 +9,7 @@ from indexer.formats.options import KEYWORDS
 from indexer.formats.sources import Entry, Source
 from indexer.formats.tags import Tags, take_fields, with_distinct_ids
 
-_RIS_LINE = re.compile(r"\s{0,4}([A-Z][A-Z0-9]) {1,3}-(?: (.*)|)")
+_RIS_LINE = re.compile(r"\s{0,4}([A-Z][A-Z0-9])\s{1,3}[-–](?:\s(.*)|)")
 _RIS_NAMES = {
     "id": "ID AN",
     "title": "TI T1 CT BT",

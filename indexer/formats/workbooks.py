@@ -3,7 +3,6 @@
 import datetime
 import re
 import tempfile
-import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -28,10 +27,10 @@ def read(source: Source) -> Iterator[Entry]:
 
 def sheet_rows(source: Source, score: Callable[[list[str]], int]) -> Iterator[Row]:
     """The rows of the chosen sheet, else of the first with the best header, else of the first."""
-    with tempfile.TemporaryFile() as file:
+    with tempfile.TemporaryFile() as file, tempfile.TemporaryFile() as scratch:
         file.writelines(source.chunks)
         try:
-            sheets = {name: _rows(name, rows) for name, rows in _sheets(file)}
+            sheets = {name: _rows(name, rows) for name, rows in _sheets(file, scratch)}
             tops = {name: list(islice(rows, HEADER_SEARCH)) for name, rows in sheets.items()}
             name = _chosen(source, tops, score)
             yield from chain(tops[name], sheets[name])
@@ -59,7 +58,7 @@ def _chosen(source: Source, tops: dict[str, list[Row]], score: Callable[[list[st
     return name
 
 
-def _sheets(file: IO[bytes]) -> Sheets:
+def _sheets(file: IO[bytes], scratch: IO[bytes]) -> Sheets:
     if zipfile.is_zipfile(file):
         with zipfile.ZipFile(file) as archive:
             parts = archive.infolist()
@@ -67,23 +66,14 @@ def _sheets(file: IO[bytes]) -> Sheets:
         if unpacked > min(_UNPACKED_BYTES, max(_PACKING_RATIO * packed, 10_000_000)):
             raise InputError(f"it unpacks to {unpacked:,} bytes, which is past the limit. Save it as CSV.")
         if not any(part.filename == "content.xml" for part in parts):
-            return _xlsx_sheets(file)
+            from indexer.formats.xlsx import sheets
+
+            return sheets(file, scratch)
     from python_calamine import CalamineWorkbook
 
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
     return ((name, book.get_sheet_by_name(name).iter_rows()) for name in book.sheet_names)
-
-
-def _xlsx_sheets(file: IO[bytes]) -> Sheets:
-    """By openpyxl, which is slower than calamine but streams."""
-    import openpyxl
-
-    warnings.filterwarnings("ignore", module="openpyxl")  # of styles and extensions that it skips
-    book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-    for sheet in sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
-        sheet.reset_dimensions()  # many programs state them wrongly, and rows would be lost
-        yield sheet.title, sheet.iter_rows(values_only=True)
 
 
 def _rows(sheet: str, rows: Iterable[Iterable[Any]]) -> Iterator[Row]:

@@ -19,6 +19,7 @@ RIS = "TY  - JOUR\nTI  - One\nER  - \n\nTY  - BOOK\nT1  - Two\nER  - \n"
         RIS.replace("ER  - ", "ER  -").replace("\n", "\r\n"),
         RIS.replace("TY", "1.\nProvider: A library\nContent: text/plain\n\nTY"),
         RIS.replace("  - ", " - "),
+        RIS.replace("T1  - ", "T1\xa0\xa0–\xa0"),
         RIS.replace("TY  - BOOK\n", ""),
         f"\ufeff{RIS}".replace("TY  - BOOK", "\ufeffTY  - BOOK"),
     ],

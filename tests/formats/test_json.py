@@ -44,7 +44,7 @@ def test_an_unusable_form_is_named():
 
 
 @pytest.mark.parametrize(
-    "date", [1999, 1999.0, "c1999.", "[1999?]", "12/03/1999", "19990312", "1,999", "Jun1999"]
+    "date", [1999, 1999.0, "c1999.", "[1999?]", "12/03/1999", "19990312", "1,999", "Jun1999", "36231"]
 )
 def test_the_year_of_a_date(date):
     assert year_in(date) == 1999

@@ -102,6 +102,11 @@ def test_options_are_checked(options):
         ReadOptions(**options)
 
 
+def test_a_whole_text_as_one_record(read):
+    record = read("Bees, wasps\nand ants. " * 50, "paper.txt", input_format="text").record
+    assert (record.id, len(record.abstract.split())) == ("paper", 200)
+
+
 def test_a_folder_of_exports_and_annif_documents(tmp_path, read_from):
     files = {
         "a.txt": "Bees and their hives. " * 20,

@@ -5,6 +5,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -59,6 +60,11 @@ def test_a_guessed_id_that_repeats_is_not_used(read):
     assert '"Identifier" is not used as the id' in reading.warnings[0]
     assert read(content, mapping={"id": "Identifier"}).records[-1].id == "0"
     assert read(content.replace("Identifier", "id")).records[-1].id == "0"
+
+
+def test_numbers_and_padding_as_programs_write_them(read):
+    record = read("id,title,language,class\n12.0,Bees\0\0,ＥＮ.,1.0").record
+    assert (record.id, record.title, record.language, record.categories) == ("12", "Bees", "en", ("1.0",))
 
 
 def test_an_id_that_a_spreadsheet_rounded_is_refused(read):
@@ -161,6 +167,7 @@ def test_annif_tables(read):
     first, second = read('"Bees" in hives\t<http://a.org/1> http://a.org/2\nWasps\t\n').records
     assert (first.title, first.categories) == ('"Bees" in hives', ("http://a.org/1", "http://a.org/2"))
     assert (second.title, second.categories) == ("Wasps", ())
+    assert read('"Bees, wasps";"<http://a.org/1> <http://a.org/2>"').record.categories == first.categories
     record = read("document_id,text,subject_uris\nd,Bees,<http://a.org/1> <http://a.org/2>").record
     assert (record.id, record.title, record.categories) == ("d", "Bees", first.categories)
 
@@ -183,6 +190,20 @@ def test_a_workbook_s_cells_keep_their_meaning(read):
     record = read(workbook(About=[["Made in May"]], Books=table)).record
     assert (record.id, record.title, record.year, record.isbn) == ("12", "1984", 1949, "9780451524935")
     assert (record.categories, record.position) == (("823.912",), 'sheet "Books", row 4')
+
+
+def test_a_workbook_as_excel_saves_it(read):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Title", "Class"])
+        sheet.write_rich_string(1, 0, "On ", book.add_format({"italic": True}), "Apis", " größe")
+        sheet.write_number(1, 1, 4.1, book.add_format({"num_format": "000.00"}))
+    record = read(file.getvalue()).record
+    assert (record.title, record.categories) == ("On Apis größe", ("004.10",))
+    entity = b'<!DOCTYPE a [<!ENTITY e "grown">]><sst'
+    with pytest.raises(InputError, match="workbook"):
+        read(repacked(file.getvalue(), "sharedStrings.xml", lambda xml: xml.replace(b"<sst", entity)))
 
 
 def test_a_second_sheet_of_records_is_mentioned(read):

@@ -118,5 +118,14 @@ def test_a_plain_list(load, top):
     assert list(load(top + "\n".join(names) + "\n\nBees\n")) == names
 
 
-def test_codes_and_names_without_a_header(load):
-    assert load("004,Computing\n510,Mathematics\n")["004"].label == "Computing"
+@pytest.mark.parametrize(
+    "content",
+    [
+        "004,Computing\n510,Maths\n",
+        "Our classes\n004\tComputing\n510\tMaths",
+        "Computing\t004\nMaths\t510",
+        "Nr\tBegriff\n004\tComputing\n510\tMaths",
+    ],
+)
+def test_codes_and_names_without_a_header(load, content):
+    assert {c.id: c.label for c in load(content).values()} == {"004": "Computing", "510": "Maths"}

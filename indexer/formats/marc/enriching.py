@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import count
+from itertools import accumulate, count
 
 from indexer.formats.marc import maker, provenance
 from indexer.formats.marc.description import describe, subfield_text
@@ -133,7 +133,6 @@ class Enricher:
 
 
 def _place(tag: str, fields: list[Field]) -> int:
-    """After the last field of its hundred with no higher tag; else before the first with a higher one."""
-    earlier = [at for at, field in enumerate(fields) if field.tag[0] == tag[0] and field.tag <= tag]
-    later = (at for at, field in enumerate(fields) if field.tag.isdigit() and field.tag > tag)
-    return earlier[-1] + 1 if earlier else next(later, len(fields))
+    """The place that leaves the fewest fields on the wrong side: real records are only roughly in order."""
+    gains = list(accumulate((1 if field.tag <= tag else -1 for field in fields), initial=0))
+    return gains.index(max(gains))

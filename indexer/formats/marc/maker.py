@@ -10,7 +10,8 @@ from indexer.formats.sources import Source
 
 _ESCAPES = {"$": "{dollar}", "\\": "{bsol}", "{": "{lcub}", "}": "{rcub}", "\n": "{0A}", "\r": "{0D}"}
 _TO_ESCAPE = re.compile(r"[$\\{}\n\r]")
-_LINE = re.compile(r"=(\w{3})(?:  (.*))?", re.DOTALL)
+_LINE = re.compile(r"=(\w{3})(?:\s\s(.*))?", re.DOTALL)
+_WRAPPED = re.compile(r"\n(?!=\w{3}(?:\s\s|$))")
 _MNEMONIC = re.compile(r"\{(\w{2,8})\}([^\W\d]?)")
 # As in MARC-8, these stand before their letter.
 _ACCENTS = {
@@ -28,12 +29,8 @@ def to_text(record: MarcRecord) -> str:
 def from_text(text: str) -> MarcRecord:
     leader = ""
     fields: list[Field] = []
-    for line in text.split("\n"):
-        found = _LINE.fullmatch(line)
-        if not found:
-            if fields and line.strip():
-                fields[-1] = Field(fields[-1].tag, f"{fields[-1].data} {_data(line)}")
-        elif found[1] in ("LDR", "000"):
+    for found in filter(None, map(_LINE.fullmatch, _WRAPPED.sub(" ", text).split("\n"))):
+        if found[1] in ("LDR", "000"):
             leader = _data(found[2] or "")
         else:
             fields.append(Field(found[1], _data(found[2] or "")))

@@ -12,8 +12,9 @@ from indexer.progress import Reporter
 from indexer.vocabulary import Category
 
 _TURTLE = re.compile(
-    r"^\s*(?:@prefix\s|@base\s|(?i:PREFIX)\s+[\w-]*:\s*<|(?:<[^\s>]*>|_:\w+)\s+(?:<[^\s>]*>|a)\s+[<\"_])",
-    re.M,
+    r"^[ \t]*(?:@prefix\s|@base\s|(?i:PREFIX)\s+[\w-]*:\s*<"
+    r"|(?:<[^\s>]*>|_:\w+)[ \t]+(?:<[^\s>]*>|a)[ \t]+[<\"_])",
+    re.MULTILINE,
 )
 
 

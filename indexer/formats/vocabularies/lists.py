@@ -13,7 +13,7 @@ from indexer.formats.columns import Columns, plain_name
 from indexer.formats.delimited import Row
 from indexer.formats.fields import clean
 from indexer.formats.json_objects import objects, parse
-from indexer.formats.sources import Source
+from indexer.formats.sources import NOT_TEXT, Source
 from indexer.formats.tables import find_header
 from indexer.formats.vocabularies.names import choose_label
 from indexer.vocabulary import Category
@@ -36,11 +36,17 @@ def read_list(source: Source, kind: str, language: str) -> Iterator[Category]:
     rows = {"xlsx": _sheet, "json": _json_rows, "csv": _text_rows}[kind](source)
     first = list(islice(rows, delimited.HEADER_SEARCH))
     top = find_header(first, _header_score)
-    widest = max((len(cells) for _, cells in first), default=0)
+    filled = [cells for _, cells in first if isinstance(cells, list) and len(cells) > 1 and cells[1]]
     if top is not None and (_header_score(first[top][1]) > 1 or top == 0):
         header, first = list(first[top][1]), first[top + 1 :]
     else:
-        header = ["id", "label", "notation"] if widest > 1 else ["label"]
+        header = _header_for(filled)
+        coded = [bool(_CODE.fullmatch(cells[0])) for cells in filled]
+        if len(coded) > 2 and not coded[0] and all(coded[1:]):
+            source.note_once(
+                "header", f'"{filled[0][0][:60]}" and "{filled[0][1][:60]}" are taken for a header.'
+            )
+            first = [row for row in first if row[1] is not filled[0]]
     of_records = Columns(header, {}).taken.keys()
     if "title" in of_records and of_records & {"authors", "year", "keywords", "categories"}:
         raise InputError("it holds records, not a vocabulary. Give it to `ingest` as a FILE.")
@@ -52,11 +58,15 @@ def read_list(source: Source, kind: str, language: str) -> Iterator[Category]:
     for position, cells in chain(first, rows):
         if isinstance(cells, str):
             raise InputError(f"{position} cannot be read: {cells}. Correct it.")
-        if re.search("[\0\udc80-\udcff]", "".join(cells)):
+        if NOT_TEXT.search("".join(cells)):
             raise InputError(
                 f"{position} is not text in the file's encoding. Correct it, or give --encoding."
             )
-        if cells != header:
+        if len(header) > 1 and _is_remark(cells, filled):
+            source.warn_once(
+                "remark", f'"{cells[0][:60]}" in {position} is taken for a remark, not a category.'
+            )
+        elif cells != header:
             row = [*cells, *[""] * len(header)]
             values = {
                 field: "|".join(filter(None, (row[at] for at in found))) for field, found in taken.items()
@@ -69,6 +79,21 @@ def read_list(source: Source, kind: str, language: str) -> Iterator[Category]:
                 category = _merged(seen[category.id], category)
             seen[category.id] = category
     yield from seen.values()
+
+
+def _header_for(filled: list[list[str]]) -> list[str]:
+    """The columns of a table that does not name them: Annif's, or those with the name first."""
+    if not filled:
+        return ["label"]
+    codes = [sum(bool(_CODE.fullmatch(cells[at])) for cells in filled) for at in (0, 1)]
+    return ["label", "id"] if codes[1] > 2 * codes[0] else ["id", "label", "notation"]
+
+
+def _is_remark(cells: list[str], filled: list[list[str]]) -> bool:
+    """A title or a footer: a lone cell of words where the other rows begin with a code."""
+    if any(cells[1:]) or _CODE.fullmatch(cells[0]) or cells[0].isalpha():
+        return False
+    return sum(bool(_CODE.fullmatch(row[0])) for row in filled) >= max(2, len(filled) - 1)
 
 
 def _sheet(source: Source) -> Iterator[Row]:

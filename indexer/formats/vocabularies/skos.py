@@ -72,7 +72,7 @@ def _resources(source: Source, kind: str) -> dict[str, Statements]:
                         resources[subject].setdefault(name, []).append((_name(target), None))
         except (SyntaxError, MemoryError, OSError) as error:
             raise InputError(
-                f"it is not valid RDF ({str(error)[:300]}). Correct it, or fetch it again."
+                f"it is not valid RDF ({clean(str(error))[:300]}). Correct it, or fetch it again."
             ) from None
     return resources
 
