@@ -127,7 +127,7 @@ def _print_table(names: list[str], rows: Iterable[list[Any]]) -> None:
 def _heading(name: str) -> str:
     if name in ("url", "pid", "id", "isbn", "doi"):
         return name.upper()
-    return name[:1].upper() + name[1:].replace("_", " ")
+    return (name.capitalize() if name.islower() else name).replace("_", " ")
 
 
 def _cell(value: Any, name: str = "") -> str:
@@ -139,7 +139,7 @@ def _cell(value: Any, name: str = "") -> str:
         case int():
             return str(value) if name in ("year", "pid") else f"{value:,}"
         case float():
-            return f"{value:.3f}"
+            return f"{value:z.3f}"
         case list() | tuple():
             return "; ".join(map(_cell, value))
         case dict():

@@ -63,6 +63,7 @@ def demo(name: str) -> None:
     """
     library = session().library(name)
     _check_is_sample(library)
+    session().reporter.notice("The sample's records are invented, and far easier than a real catalog's.")
     _run_aloud(library, (str(sample.RECORDS),), {}, vocabulary=sample.VOCABULARY, yes=False)
 
     click.echo("\nSome records that came with no category:\n")
@@ -100,5 +101,5 @@ def _check_is_sample(library: "Library") -> None:
     titles = {record.title for record in read_records(sample.RECORDS) if isinstance(record, Record)}
     if status.attached_to or (first and first.title not in titles):
         raise ConflictError(
-            f'Library "{library.name}" has records of its own. Give the demo another name with --library NAME.'
+            f'Library "{library.name}" has records of its own. Name another with --library NAME.'
         )

@@ -82,8 +82,6 @@ def test_training_during_categorize(engine_url, new_library, catalog, undisturbe
             library.train()
         process.resume()
         _, said = process.communicate()
-        assert process.returncode == 0 or (trainings == 2 and "again" in said and "Traceback" not in said), (
-            said
-        )
+        assert process.returncode == 0, said
     library.categorize()
     assert contents(library) == contents(undisturbed)
