@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analyzers import terms
+from analyzers.chance import CHANCE
 from analyzers.sparse import Array, column_counts, find
 from analyzers.strings import Strings
 from analyzers.texts import Texts, keys_of
@@ -17,16 +18,19 @@ class WordTable:
 
     words: Strings
     strengths: Array
+    chance: Array
+    """The strength that a word must pass to be stronger than chance."""
     records: Array
     occurrences: Array
 
     @classmethod
-    def of(cls, texts: Texts, language: str, stem_strengths: Array) -> "WordTable":
+    def of(cls, texts: Texts, language: str, stem_strengths: Array, stem_chance: Array) -> "WordTable":
         """From the strength, in this language, of each stem of the batch."""
         own = texts.word_languages == language
         return cls(
             Strings.of(texts.words[own]),
             stem_strengths[texts.word_stem_columns[own]],
+            stem_chance[texts.word_stem_columns[own]].astype(np.float32),
             column_counts(texts.word_counts)[own].astype(np.int32),
             np.bincount(texts.tokens, minlength=len(texts.words))[own].astype(np.int32),
         )
@@ -42,21 +46,27 @@ class Stoplist:
     """The further words that the strength cut drops."""
     keys: Array
     """Of the words on either list, ascending."""
-    threshold: float | None
+    threshold: float | str | None
     unique_cut: float
     """The share of the distinct words that the two lists remove."""
     occurrence_cut: float
 
     @classmethod
     def cut(
-        cls, table: WordTable, threshold: float | None, mild: Collection[str], protected: Collection[str] = ()
+        cls,
+        table: WordTable,
+        threshold: float | str | None,
+        mild: Collection[str],
+        protected: Collection[str] = (),
     ) -> "Stoplist":
         """The `mild` words and those whose strength is at most the threshold, but no protected word."""
         words = np.array(table.words.tolist(), object)
         keys = keys_of(words.tolist())
         mild = tuple(sorted(set(mild) - set(protected)))
         is_mild = np.isin(keys, keys_of(mild))
-        weak = table.strengths <= (-1 if threshold is None else threshold)
+        weak = table.strengths <= (
+            table.chance if threshold == CHANCE else -1 if threshold is None else threshold
+        )
         weak &= ~is_mild & ~np.isin(keys, keys_of(list(protected)))
         stopped = is_mild | weak
         return cls(

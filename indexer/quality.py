@@ -9,8 +9,8 @@ class Cut:
     """One language's stoplist."""
 
     language: str
-    threshold: float | None
-    """Words of at most this strength are stopped. None where held-out records allow only the standard list."""
+    threshold: float | str | None
+    """Words up to this strength, or up to "chance", are stopped. With None, only the standard list is."""
     words: int
     unique_cut: float
     occurrence_cut: float

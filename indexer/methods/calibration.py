@@ -41,6 +41,8 @@ class HeldOut:
     rankings: Mapping[str, Ranking]
     candidates: Candidates
     evidence: Evidence
+    newest: int
+    """So many records, from the first, are the newest fold."""
 
 
 def hold_out(
@@ -66,6 +68,7 @@ def hold_out(
         {name: Ranking(stacked([scores[name] for scores, _, _ in parts])) for name in fusion.members},
         Candidates([stacked([candidates for _, candidates, _ in parts])], len(fusion.table)),
         {name: np.concatenate([evidence[name] for _, _, evidence in parts]) for name in parts[0][2]},
+        len(rows[0]),
     )
 
 

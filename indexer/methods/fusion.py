@@ -43,10 +43,11 @@ def standing(name: str, ranking: Ranking, candidates: Candidates) -> Evidence:
     scores = pick(ranking.scores.data, entries)
     return {
         f"{name} score": np.log1p(scores),
+        f"{name} log": np.log(scores + np.float32(1e-4)),
         f"{name} root": np.sqrt(np.minimum(scores, 2)),
         f"{name} place": np.log1p(pick(places(ranking.scores), entries, 2 * DEPTH).astype(np.float32)),
         f"{name} share": scores / np.maximum(best, 1e-12),
-        f"{name} best": np.log1p(best),
+        f"{name} best": np.log(best + np.float32(1e-4)),
     }
 
 

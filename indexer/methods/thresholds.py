@@ -7,8 +7,8 @@ import numpy as np
 from analyzers.sparse import Array, Matrix, places, reduce_rows, row_of_entries
 from indexer.evaluation.measures import Trial, f1, precision_curve
 
-CONFIDENCE_DIGITS = 4
 _FEWEST_ASSIGNED = 10
+_ENOUGH_TO_SEE_DRIFT = 200
 _COMPLETE_ENOUGH = 0.4
 
 
@@ -68,3 +68,19 @@ class Policy:
         nothing = np.bincount(row_of_entries(confidences)[assigned], minlength=confidences.shape[0]) == 0
         incomplete = found < _COMPLETE_ENOUGH * (found + missing + self.unranked)
         return nothing | (incomplete & (not self.single)), shown
+
+
+def telling_records(trial: Trial, newest: int, precision: float, single: bool) -> Array:
+    """The held-out records that tell what to expect: all, unless the catalog has drifted.
+
+    It has if the first `newest` fall short of the precision by more than chance, at the threshold of all.
+    Records still to come will then be like the newest.
+    """
+    assigned = Policy.tune(trial, precision, single).assigned(trial.suggested)
+    right = trial.right[assigned & (row_of_entries(trial.suggested) < newest)]
+    shortfall, spread = (
+        precision * len(right) - right.sum(),
+        np.sqrt(len(right) * precision * (1 - precision)),
+    )
+    drifted = newest >= _ENOUGH_TO_SEE_DRIFT and shortfall > 2 * spread
+    return np.arange(newest if drifted else trial.truth.shape[0])

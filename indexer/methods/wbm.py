@@ -31,9 +31,7 @@ from indexer.methods.names import WHOLE, Names
 from indexer.ranking import Candidates, CategoryTable, Ranking
 from indexer.suggestions import Reasons
 
-_QUERY_STEMS = 12
 _QUERY_WORDS = 200
-_HITS = 20
 _TRANSLATIONS = 4
 _TRANSLATED_STEMS = 25
 
@@ -98,6 +96,8 @@ class Wbm:
     index: str
     table: CategoryTable
     names: Names
+    query_stems: int = 12
+    hits: int = 20
 
     def train(self, training: TrainingSet) -> "WbmRanker":
         """Matching needs no training. What is learnt tells the fusion how far to trust a match."""
@@ -170,13 +170,13 @@ class WbmRanker(Ranker):
 
     def searches(self, batch: Batch) -> list[Search | None]:
         """A match with the names' own forms of each record's heaviest stems."""
-        heaviest = largest(self._matching(batch).weights, _QUERY_STEMS).sorted_indices()
+        heaviest = largest(self._matching(batch).weights, self.method.query_stems).sorted_indices()
         words, starts = self.method.names.stem_words.take(heaviest.indices), heaviest.indptr.tolist()
         searches: list[Search | None] = []
         for row in range(len(batch)):
             query = " ".join(" ".join(words[starts[row] : starts[row + 1]]).split()[:_QUERY_WORDS])
             body = {
-                "size": _HITS,
+                "size": self.method.hits,
                 "query": {"match": {"names": query}},
                 "sort": ["_score", "key"],
                 "stored_fields": "_none_",
@@ -185,19 +185,20 @@ class WbmRanker(Ranker):
             searches.append(Search(self.method.index, body) if query else None)
         return searches
 
-    def rank(self, batch: Batch, hits: Sequence[Sequence[Hit]], depth: int) -> Ranking:
-        """The engine's hits, the names nearest by grams and the names held whole, all scored by their cosines."""
-        matching, names = self._matching(batch), self.method.names
-        columns = self.method.table.columns_of_keys(
-            np.array([hit["sort"][1] for own in hits for hit in own], np.int64)
-        )
+    def hit_names(self, batch: Batch, hits: Sequence[Sequence[Hit]]) -> Matrix:
+        """(records, names): 1 for each name of the categories that the engine matched."""
+        keys = np.array([hit["sort"][1] for own in hits for hit in own], np.int64)
+        columns = self.method.table.columns_of_keys(keys)
         rows = np.arange(len(batch)).repeat(list(map(len, hits)))[columns >= 0]
-        of_hits = matching.all_names(rows, columns[columns >= 0])
-        matched = from_rows(
-            of_hits.indptr[rows.searchsorted(np.arange(len(batch) + 1))], of_hits.indices, None, len(names)
-        )
+        names = self._matching(batch).all_names(rows, columns[columns >= 0])
+        starts = names.indptr[rows.searchsorted(np.arange(len(batch) + 1))]
+        return from_rows(starts, names.indices, None, names.shape[1])
+
+    def rank(self, batch: Batch, hits: Sequence[Sequence[Hit]], depth: int) -> Ranking:
+        """The engine's hits, the names nearest by grams and those held whole, all scored by their cosines."""
+        matching, names = self._matching(batch), self.method.names
         near = top_product(matching.gram_weights, names.gram_postings, depth)
-        tried = Candidates([matched, near, matching.whole], len(names))
+        tried = Candidates([self.hit_names(batch, hits), near, matching.whole], len(names))
         on_stems, on_grams = matching.cosines(tried.rows, tried.columns)
         coverage = names.stems.coverage(
             matching.counts, tried.rows, tried.columns + matching.offsets[tried.rows]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from indexer.errors import InputError
 from indexer.formats import ReadOptions
 from indexer.progress import Reporter
 from indexer.records import Record, Refusal
@@ -11,8 +10,6 @@ from indexer.storage.store import Store
 from indexer.workflows.sources import Source, read_sources
 
 OnRefusal = Callable[[Refusal], None]
-
-_LONGEST_TITLE = 200
 
 
 def asked_records(
@@ -32,11 +29,3 @@ def asked_records(
             reporter.warning(f"Refused: {item}")
             if on_refusal:
                 on_refusal(item)
-
-
-def text_record(text: str) -> Record:
-    """A typed text as a record. A short first line is its title."""
-    first, _, rest = text.strip().partition("\n")
-    if not first:
-        raise InputError("The text is empty. Give a title, an abstract or both.")
-    return Record("text", first.strip(), rest) if len(first) <= _LONGEST_TITLE else Record("text", "", text)

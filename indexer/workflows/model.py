@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from analyzers.sparse import Array, Matrix
+from analyzers.sparse import Array, Matrix, places
 from analyzers.stoplists import Stoplist, WordTable
 from analyzers.strings import Strings
 from analyzers.texts import Analysis, Texts
@@ -17,6 +17,7 @@ from indexer.evaluation.measures import Trial
 from indexer.methods.base import Batch
 from indexer.methods.expnet import ExpNet, ExpNetRanker
 from indexer.methods.fusion import Panel, Scorer
+from indexer.methods.itemsets import ItemsetsRanker
 from indexer.methods.judge import Judge
 from indexer.methods.llsf import LlsfRanker
 from indexer.methods.names import Names, NameTerms
@@ -67,6 +68,10 @@ class Model:
         self, method: str, policy: Policy, confidences: Matrix, rankings: Mapping[str, Ranking]
     ) -> Array:
         """Whether each entry of a method's confidences is assigned. For itemsets, θ decides."""
+        ranker = self.panel.rankers.get(method)
+        if isinstance(ranker, ItemsetsRanker):
+            within = ranker.assigned(rankings[method], confidences)
+            return within & (places(confidences) == 0) if policy.single else within
         return policy.assigned(confidences)
 
     def for_vocabulary(self, vocabulary: Vocabulary, state: State) -> "Model":
@@ -85,7 +90,7 @@ class Model:
 
 
 _CLASSES = (
-    Analysis, CategoryTable, ExpNet, ExpNetRanker, Judge, LlsfRanker, Model, Names, NameTerms, Neighbours,
+    Analysis, CategoryTable, ExpNet, ExpNetRanker, ItemsetsRanker, Judge, LlsfRanker, Model, Names, NameTerms, Neighbours,
     Network, Panel, Policy, Reader, Relations, Scorer, Stoplist, Strings, TermSpace, Trial, Vectorizer, Wbm,
     WbmRanker, WordTable,
 )  # fmt: skip

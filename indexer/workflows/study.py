@@ -7,9 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from analyzers.chance import chance_levels
 from analyzers.languages import detect_language
 from analyzers.sparse import Array, Matrix, places, where
-from analyzers.strength import nearest
+from analyzers.stoplists import WordTable
+from analyzers.strength import nearest, word_strengths
 from analyzers.vectors import Vectorizer, Vectors
 from indexer.errors import InputError
 from indexer.evaluation.splits import chronological_order, make_folds
@@ -113,6 +115,13 @@ class Study:
     def related(self, language: str) -> tuple[Array, Array]:
         """The pairs of related records in a language."""
         return related_in(language, self.vectors.texts, self.near, self.options.cosine, self.options.related)
+
+    def word_table(self, language: str) -> WordTable:
+        """A language's words, with their strengths."""
+        texts, pairs = self.vectors.texts, self.related(language)
+        stems = texts.content_stems.matrix
+        own = stems[np.flatnonzero(np.array(texts.languages) == language)]
+        return WordTable.of(texts, language, word_strengths(stems, *pairs), chance_levels(own, *pairs))
 
     @cached_property
     def training(self) -> TrainingSet:

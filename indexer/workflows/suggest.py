@@ -114,7 +114,9 @@ class _Suggester:
         confidences = self._allowed(records, scorer.confidences(model.panel, batch, rankings))
         strange = self._strange(records, batch)[row_of_entries(confidences)]
         confidences.data[strange] *= _STRANGE_CONFIDENCE
-        assigned = model.assigned(options.method, policy, confidences, rankings) & ~strange
+        assigned = (
+            model.assigned(options.method, policy, confidences, rankings) & ~strange & bool(model.trials)
+        )
         needs_review, value = policy.review(confidences, assigned)
         shown = (places(confidences) < options.limit) | (assigned & options.all_assigned)
         confidences = where(confidences, shown)

@@ -9,9 +9,8 @@ import msgspec
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from analyzers.sparse import Matrix, places, row_lengths, where
+from analyzers.sparse import Matrix, places, row_lengths, take_rows, where
 from analyzers.stoplists import Stoplist, WordTable, listed_words
-from analyzers.strength import word_strengths
 from analyzers.strings import Strings
 from indexer.errors import NotTrainedError
 from indexer.evaluation.measures import Trial, measures
@@ -21,17 +20,18 @@ from indexer.methods.calibration import HeldOut, fit_fusion, fit_single, hold_ou
 from indexer.methods.cut import choose_cut
 from indexer.methods.expnet import ExpNet
 from indexer.methods.fusion import FUSION, GUESSES, Fusion, Scorer
+from indexer.methods.itemsets import Itemsets
 from indexer.methods.judge import Judge
 from indexer.methods.llsf import Llsf
 from indexer.methods.names import Names
 from indexer.methods.neighbours import Neighbours
-from indexer.methods.thresholds import Policy
+from indexer.methods.thresholds import Policy, telling_records
 from indexer.methods.wbm import Wbm
 from indexer.options import TrainOptions
 from indexer.progress import Reporter
 from indexer.quality import Cut, TrainingReport
+from indexer.ranking import Ranking
 from indexer.storage import layout
-from indexer.storage.models import Build
 from indexer.storage.store import Store
 from indexer.workflows.model import Model, as_plain_data, vocabulary_version
 from indexer.workflows.neighbours import catch_up
@@ -51,7 +51,7 @@ def train(store: Store, options: TrainOptions | None, reporter: Reporter) -> Tra
         mark = store.records.mark()
         study = Study.read(store, options, reporter)
         _check_enough(store, study)
-        model, report = _build(store, build, study, reporter)
+        model, report = build_model(store, build.id, build.neighbours_index, study, reporter)
         with reporter.task("Storing the model"):
             description, arrays = as_plain_data(model)
             build.publish({"report": msgspec.to_builtins(report), "mark": mark, "model": description}, arrays)
@@ -73,15 +73,18 @@ def _check_enough(store: Store, study: Study) -> None:
 def _stoplists(study: Study, held_out: Sequence[int]) -> tuple[dict[str, WordTable], dict[str, Stoplist]]:
     options, texts, tables, stoplists = study.options, study.vectors.texts, {}, {}
     for language, mild in study.reader.analysis.standard.items():
-        pairs, threshold = study.related(language), options.cut
+        threshold = options.cut
         if threshold is None and held_out:
-            threshold = choose_cut(study.training, held_out, language, texts, pairs)
-        tables[language] = WordTable.of(texts, language, word_strengths(texts.content_stems.matrix, *pairs))
+            threshold = choose_cut(study.training, held_out, language, texts, study.related(language))
+        tables[language] = study.word_table(language)
         stoplists[language] = Stoplist.cut(tables[language], threshold, mild, listed_words(options.protect))
     return tables, stoplists
 
 
-def _build(store: Store, build: Build, study: Study, reporter: Reporter) -> tuple[Model, TrainingReport]:
+def build_model(
+    store: Store, model_id: str, neighbours_index: str, study: Study, reporter: Reporter
+) -> tuple[Model, TrainingReport]:
+    """A model that is not stored yet, and its report. It creates and fills the neighbours index."""
     engine, records, table = store.engine, study.records, study.table
     with reporter.task("Finding word strengths"):
         training = study.training
@@ -90,7 +93,7 @@ def _build(store: Store, build: Build, study: Study, reporter: Reporter) -> tupl
         )
         word_tables, stoplists = _stoplists(study, held_out)
     neighbours, ids = (
-        Neighbours(build.neighbours_index, stoplists),
+        Neighbours(neighbours_index, stoplists),
         Strings.of(record.id for record in records),
     )
 
@@ -105,12 +108,13 @@ def _build(store: Store, build: Build, study: Study, reporter: Reporter) -> tupl
             "expnet": ExpNet(neighbours, table, ids),
             "wbm": Wbm(study.state.categories_index, table, names),
             "llsf": Llsf(),
+            "itemsets": Itemsets(study.options.itemsets),
         }
         fusion = Fusion(members, table)
         panel = fusion.train(training)
         pushed.result()
     report = TrainingReport(
-        model=build.id,
+        model=model_id,
         trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
         records=len(records),
         categorized=study.categorized,
@@ -149,25 +153,27 @@ def _calibrated(model: Model, report: TrainingReport, held: HeldOut) -> tuple[Mo
         FUSION: fit_fusion(held, [gain.method for gain in gains if gain.used]),
         **{name: fit_single(held, name) for name in held.rankings},
     }
-    scorers, policies, trials = {}, {}, {}
-    for name, (scorers[name], confidences) in fitted.items():
-        policies[name] = Policy.tune(
-            Trial(confidences, held.truth), report.target_precision, report.single_category
-        )
-        assigned = model.assigned(name, policies[name], confidences, held.rankings)
-        kept = places(confidences) < STORED_SUGGESTIONS
-        trials[name] = Trial(where(confidences, kept), held.truth, assigned[kept])
-    policy, confidences = policies[FUSION], fitted[FUSION][1]
-    assigned = policy.assigned(confidences)
-    found = measures(Trial(confidences, held.truth, assigned))
+    precision, single = report.target_precision, report.single_category
+    rows = telling_records(Trial(fitted[FUSION][1], held.truth), held.newest, precision, single)
+    truth, scorers, policies, trials = take_rows(held.truth, rows), {}, {}, {}
+    rankings = {name: Ranking(take_rows(each.scores, rows)) for name, each in held.rankings.items()}
+    for name, (scorer, all_confidences) in fitted.items():
+        confidences = take_rows(all_confidences, rows)
+        scorers[name], policies[name] = scorer, Policy.tune(Trial(confidences, truth), precision, single)
+        assigned = model.assigned(name, policies[name], confidences, rankings)
+        kept = (places(confidences) < STORED_SUGGESTIONS) | assigned
+        trials[name] = Trial(where(confidences, kept), truth, assigned[kept])
+    policy, found = policies[FUSION], measures(trials[FUSION])
+    confidences = take_rows(fitted[FUSION][1], rows)
+    needs_review, _ = policy.review(confidences, policy.assigned(confidences))
     return replace(model, scorers=scorers, policies=policies, trials=trials), replace(
         report,
         estimated=False,
-        held_out=held.truth.shape[0],
+        held_out=len(rows),
         threshold=None if policy.threshold is None else round(policy.threshold, 4),
         precision=None if policy.threshold is None else found["assigned_precision"],
         recall=found["assigned_recall"],
-        review_share=round(float(policy.review(confidences, assigned)[0].mean()), 4),
+        review_share=round(float(needs_review.mean()), 4),
         ndcg=found["ndcg@10"],
         methods=gains,
     )
