@@ -1,9 +1,13 @@
+import json
+
 import pytest
 
-from indexer import sample
+from indexer import Library, sample
 from indexer.errors import InputError
+from indexer.progress import Reporter
 from indexer.records import Record
 from indexer.workflows import categorize as workflow
+from tests.nodes import spawn
 from tests.shelves import SAMPLE, machine, stored
 
 UNCATEGORIZED = [record for record in SAMPLE if not record.get("categories")]
@@ -49,8 +53,8 @@ def test_only_what_is_new_or_changed_is_done_again(library):
     assert library.categorize().records == 0
     library.ingest(UNCATEGORIZED[1:], {**UNCATEGORIZED[0], "abstract": "Now about something else."})
     assert library.categorize().records == 1
-    assert library.categorize("llsf").records == len(UNCATEGORIZED)
-    assert_as_suggested(library, "llsf")
+    assert library.categorize("itemsets").records == len(UNCATEGORIZED)
+    assert_as_suggested(library, "itemsets")
 
 
 def test_it_goes_on_where_it_was_interrupted(library, monkeypatch):
@@ -114,3 +118,29 @@ def test_a_review_informs_expnet_at_once(trained):
     assert "odd" in best_neighbours()
     trained.remove("odd")
     assert "odd" not in best_neighbours()
+
+
+def test_watch_outlasts_an_index_that_cannot_be_written(library, engine):
+    settings = f"/{library._store.records.index}/_settings"
+    warnings = []
+
+    class Administrator(Reporter):
+        def warning(self, message):
+            warnings.append(message)
+            engine.request("PUT", settings, {"index.blocks.write": None})
+
+    engine.request("PUT", settings, {"index.blocks.write": True})
+    watcher = Library(library.name, reporter=Administrator(), connection=library.connection)
+    assert next(watcher.watch(interval=0.01)).records == len(UNCATEGORIZED)
+    assert len(warnings) == 1
+
+
+def test_the_watch_command_prints_each_round_and_ends_cleanly(library):
+    with spawn("watch", library.name, "--format", "jsonl", "--interval", "0.1") as process:
+        try:
+            assert json.loads(process.stdout.readline())["records"] == len(UNCATEGORIZED)
+            library.ingest({**UNCATEGORIZED[0], "abstract": "Now about something else."})
+            assert json.loads(process.stdout.readline())["records"] == 1
+        finally:
+            process.terminate()
+    assert process.returncode == 0
