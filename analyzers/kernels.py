@@ -1,5 +1,6 @@
 """Inner loops that numba compiles, and the threads that share their work."""
 
+import operator
 import os
 import threading
 from collections.abc import Callable, Iterable
@@ -59,6 +60,11 @@ def in_parallel(work: Callable[[T], R], parts: Iterable[T], threads: int = CORES
         return list(pool.map(work, pending))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def all_of(jobs: Iterable[Callable[[], R]]) -> list[R]:
+    """The results of different jobs, run on all cores."""
+    return in_parallel(operator.call, jobs)
 
 
 def spans(count: int, size: int) -> list[slice]:

@@ -276,7 +276,8 @@ def pick(values: Array, positions: Array, missing: float = 0) -> Array:
 
 def entry_keys(rows: Array, columns: Array) -> Array:
     """One number for each (row, column), which sorts by row and then by column."""
-    return rows.astype(np.int64) << 32 | columns
+    keys: Array = rows.astype(np.int64) << 32 | columns
+    return keys
 
 
 def values_at(matrix: Matrix, rows: Array, columns: Array) -> Array:

@@ -20,10 +20,10 @@ _ENGLISH = """
 
 # Words on the package's lists that can be a record's subject.
 _CONTENT = {
-    "cs": "design email den článek článku články clanek clanku clanky strana téma těma tema tipy večer zprávy",
-    "es": "cuenta empleo estado estados fuerza lugar poder saber sentido sentidos tiempo trabajo valor verdad",
+    "cs": "design email den článek článku články clanek clanku clanky strana téma těma tema večer zprávy",
+    "es": "empleo estado estados fuerza lugar poder saber sentido sentidos tiempo trabajo valor verdad",
     "fi": "aika apu jää",
-    "fr": "début droite essai état été force mine mot parole passé personne personnes pièce sujet valeur voie",
+    "fr": "droite essai état été force mine mot parole passé personne personnes pièce sujet valeur voie",
     "it": "collo faccia gente lavoro nome persone stati stato",
     "pt": "caminho corrente direita estado nome povo saber tempo trabalho valor verdade",
     "ru": "время времени жизнь люди мира человек",

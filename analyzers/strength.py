@@ -26,7 +26,7 @@ _PAIRS_AT_ONCE = 20_000
 
 
 def postings(vectors: Matrix) -> Matrix:
-    """(terms, records): each term's heaviest records. Without this cap, common words make a search quadratic."""
+    """(terms, records): each term's heaviest records. Uncapped, common words make a search quadratic."""
     return largest(transposed(vectors), RECORDS_A_TERM)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from analyzers.kernels import in_parallel, spans
+from analyzers.kernels import all_of, in_parallel, spans
 from analyzers.sparse import (
     Array,
     Matrix,
@@ -126,12 +126,11 @@ class Vectorizer:
     @classmethod
     def fit(cls, texts: Texts) -> "Vectorizer":
         texts.word_counts, texts.stem_keys  # noqa: B018 - both threads need them
-        stems, grams, pairs, facts = in_parallel(
-            lambda fit: fit(),
+        pairs, stems, grams, facts = all_of(
             [
+                lambda: TermSpace.fit(texts.content_pairs, least_holders=2),
                 lambda: TermSpace.fit(texts.stems),
                 lambda: TermSpace.of(texts.grams_of_words.keys, gram_holders(texts), len(texts)),
-                lambda: TermSpace.fit(texts.content_pairs, least_holders=2),
                 lambda: TermSpace.fit(texts.whole_facts, least_holders=2),
             ],
         )
@@ -186,7 +185,7 @@ class Vectors:
         )
 
     def origins(self, row: int) -> tuple[Array, list[int], Matrix]:
-        """One text's columns of `features`, its words, and (words, those columns): each word's part of a value.
+        """One text's columns of `features`, its words, and (words, those columns): their parts of each value.
 
         The forms of one stem count as the first of them. Facts come from no word.
         """

@@ -74,7 +74,7 @@ def ndcg(trial: Trial, k: int = 10) -> float:
 
 
 def ten_point_precision(trial: Trial) -> float:
-    """The mean, over recall 0.1 to 1, of the precision where a ranking first reaches it (Yang and Wilbur)."""
+    """The mean, over recall 0.1 to 1, of the precision where a ranking first reaches it."""
     rows, right = row_of_entries(trial.suggested), trial.right
     so_far = np.concatenate([[0], right.cumsum()])
     found, relevant = so_far[1:] - so_far[trial.suggested.indptr[rows]], trial.relevant[rows]
@@ -83,7 +83,7 @@ def ten_point_precision(trial: Trial) -> float:
 
 
 def precision_curve(confidences: Array, right: Array) -> tuple[Array, Array, Array]:
-    """Each distinct confidence from the highest down, the suggestions that reach it, and how many are right."""
+    """Each distinct confidence, falling; the suggestions that reach it; and how many of them are right."""
     order = np.argsort(-confidences, kind="stable")
     ranked = confidences[order]
     ends = np.flatnonzero(np.diff(ranked, append=-np.inf))
@@ -129,7 +129,7 @@ def measures(trial: Trial) -> dict[str, float]:
     precisions = ratio(right_each, trial.per_record(trial.chosen))
     recalls = ratio(right_each, trial.relevant)
     precision, recall = ratio(right.sum(), assigned.sum()), ratio(right.sum(), relevant.sum())
-    found = {
+    found: dict[str, float | Array] = {
         "ndcg@5": ndcg(trial, 5),
         "ndcg@10": ndcg(trial),
         "p@1": _mean(reduce_rows(np.maximum, trial.suggested, trial.right & (place == 0))),

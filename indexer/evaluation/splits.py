@@ -39,7 +39,7 @@ def chronological_order(years: Array, years_to_come: Array, categories: Matrix) 
 
 
 def make_folds(order: Array, languages: Array, near: Matrix) -> Array:
-    """Each record's fold. Fold 0 has the last records of each language, and copies of a text stay together."""
+    """Each record's fold. Fold 0 has each language's last records, and copies of a text stay together."""
     from scipy.sparse.csgraph import connected_components
 
     count, folds = max(_FOLDS, len(order) // _LARGEST_FOLD), np.zeros(len(order), np.int32)
@@ -52,7 +52,7 @@ def make_folds(order: Array, languages: Array, near: Matrix) -> Array:
     )
     oldest = np.zeros(len(order), np.int32)
     np.maximum.at(oldest, groups, folds)
-    return oldest[groups]
+    return np.asarray(oldest[groups])
 
 
 def folds_to_hold_out(folds: Array, categories: Matrix) -> list[int]:

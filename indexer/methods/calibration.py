@@ -74,7 +74,7 @@ def hold_out(
 
 def _parts(candidates: Candidates, count: int) -> Array:
     """A record's candidates stay together."""
-    return candidates.rows % count
+    return np.asarray(candidates.rows % count)
 
 
 def fit_single(held: HeldOut, name: str) -> tuple[Scorer, Matrix]:

@@ -52,7 +52,7 @@ def standing(name: str, ranking: Ranking, candidates: Candidates) -> Evidence:
 
 
 def in_ranked_order(ranking: Ranking, candidates: Candidates, confidences: Array) -> Matrix:
-    """A single method's confidences in the order of its own scores, none above the one before it."""
+    """A method's confidences in the order of its own scores, none above the one before it."""
     ordered = confidences[candidates.positions(ranking.scores)].astype(np.float64)
     row_drop = 2.0 * row_of_entries(ranking.scores)  # so that the running minimum starts afresh in each row
     return with_values(ranking.scores, np.minimum.accumulate(ordered - row_drop) + row_drop)
@@ -72,7 +72,7 @@ class Panel:
         return rank_with({name: self.rankers[name] for name in names}, batch, engine, depth)
 
     def gather(self, batch: Batch, rankings: Mapping[str, Ranking]) -> tuple[Candidates, Evidence]:
-        """The candidates, and the evidence on them. A member's own evidence has the member's name in front."""
+        """The candidates, and the evidence on them. A member's evidence has its name in front."""
         scores = {name: rankings[name].scores for name in PROPOSALS}
         candidates = Candidates(
             [where(m, places(m) < PROPOSALS[name]) for name, m in scores.items()], len(self.table)

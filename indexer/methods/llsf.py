@@ -86,7 +86,8 @@ def _solve(
                 seed = seed * 48271 % 2147483647
                 other = first + seed % (at - first + 1)
                 order[at], order[other] = order[other], order[at]
-            for at in order:
+            for place in range(count):
+                at = int(order[place])
                 row, score = rows[at], np.float32(0)
                 entries = range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
                 for entry in entries:

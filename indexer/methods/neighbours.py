@@ -43,7 +43,7 @@ def _field(language: str, mild: bool) -> str:
 
 @dataclass(frozen=True)
 class Neighbours:
-    """Each language has a field with its stoplist, and one with the mild list for records that it would empty."""
+    """Each language has a field with its stoplist, and a milder one for records that this would empty."""
 
     index: str
     stoplists: Mapping[str, Stoplist]
@@ -109,7 +109,7 @@ class Neighbours:
             yield Action("index", self.index, record.id, document)
 
     def query_words(self, vectors: Vectors, most: int = QUERY_TERMS) -> list[tuple[list[str], bool]]:
-        """For each text, its heaviest words that the stoplist keeps, and whether the mild list had to be used.
+        """For each text, its heaviest words that the stoplist keeps, and whether it needs the mild list.
 
         A word is repeated by its weight in the text. Words that the model never saw get a few places of their
         own: only records that joined later can have them.

@@ -1,6 +1,6 @@
 """A small neural network that turns evidence into the log-odds that a category is right.
 
-It is a logistic regression with two hidden layers beside it. Both start from nothing and are pulled back to it,
+It is a logistic regression with two hidden layers beside it. Their weights are pulled towards 0,
 so with few records the caller's first guess prevails, and with many the data do.
 """
 

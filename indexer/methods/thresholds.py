@@ -60,7 +60,7 @@ class Policy:
     def review(self, confidences: Matrix, assigned: Array) -> tuple[Array, Array]:
         """Whether each record needs review, and how many right categories its other suggestions should hold.
 
-        It needs review with nothing assigned, or when the assigned are expected to be under 40% of its categories.
+        It does with nothing assigned, or when the assigned are expected to be under 40% of its categories.
         """
         found = reduce_rows(np.add, confidences, confidences.data * assigned)
         missing = reduce_rows(np.add, confidences, confidences.data * ~assigned)

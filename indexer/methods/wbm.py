@@ -79,7 +79,7 @@ class Matching:
         return from_rows(starts_of(lengths), ranges(starts, lengths), None, len(self.names))
 
     def best_names(self, rows: Array, columns: Array) -> Array:
-        """For each pair of a record and a category, the name that the record holds most of; -1 if it has none."""
+        """For each record and category, the name that the record holds most of; -1 if there is none."""
         names = self.all_names(rows, columns)
         records = rows[row_of_entries(names)]
         fit = self.names.stems.coverage(self.counts, records, names.indices + self.offsets[records])
@@ -115,7 +115,7 @@ class Wbm:
         )  # fmt: skip
 
     def _translations(self, training: TrainingSet) -> Matrix:
-        """(library's stems, names' stems): which words of a label go with a record's word, by their cosine.
+        """(library's stems, names' stems): the labels' words that go with a record's word, by cosine.
 
         It lets English records find German names, and a small category learn from others that share its words.
         """
@@ -146,7 +146,7 @@ class Wbm:
 
 @dataclass(frozen=True)
 class WbmRanker(Ranker):
-    """For each category: its training records, those that held a whole name of it, and those that were both."""
+    """For each category: its training records, those that held a whole name of it, and those with both."""
 
     method: Wbm
     sizes: Array

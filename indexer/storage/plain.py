@@ -14,7 +14,7 @@ _KIND = "is"
 
 
 def flatten(value: Any) -> tuple[Any, dict[str, Array]]:
-    """A description of the value, and the arrays that it names. An array that is held twice is stored once."""
+    """A description of the value, and the arrays that it names. One that is held twice is stored once."""
     arrays: dict[str, Array] = {}
     names: dict[tuple[Any, ...], str] = {}
 

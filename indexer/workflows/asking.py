@@ -19,7 +19,7 @@ def asked_records(
     reporter: Reporter,
     on_refusal: OnRefusal | None,
 ) -> Iterator[Record]:
-    """The sources' records. Their categories are read as the library's own were, and refusals are warned of."""
+    """The sources' records. Their categories are read as the library's were. Refusals are warned of."""
     if reading.categories and not reading.subjects:
         reading = replace(reading, subjects=store.state().subjects)
     for item in read_sources(sources, reading, reporter, {}):

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -29,7 +29,7 @@ from indexer.methods.thresholds import Policy
 from indexer.methods.wbm import Wbm, WbmRanker
 from indexer.ranking import CategoryTable, Ranking
 from indexer.records import Record
-from indexer.storage.plain import flatten, restore
+from indexer.storage.plain import restore
 from indexer.storage.state import State
 from indexer.storage.store import Store
 from indexer.vocabulary import Vocabulary
@@ -62,7 +62,7 @@ class Model:
         """Whether the library's records or the categories' names have each word's stem."""
         names = cast(WbmRanker, self.panel.rankers["wbm"]).method.names
         spaces = self.vectorizer.stems, names.stems.space
-        return np.any([space.columns(texts.stem_keys) >= 0 for space in spaces], axis=0)
+        return np.asarray(np.any([space.columns(texts.stem_keys) >= 0 for space in spaces], axis=0))
 
     def assigned(
         self, method: str, policy: Policy, confidences: Matrix, rankings: Mapping[str, Ranking]
@@ -89,10 +89,10 @@ class Model:
         )
 
 
-_CLASSES = (
-    Analysis, CategoryTable, ExpNet, ExpNetRanker, ItemsetsRanker, Judge, LlsfRanker, Model, Names, NameTerms, Neighbours,
-    Network, Panel, Policy, Reader, Relations, Scorer, Stoplist, Strings, TermSpace, Trial, Vectorizer, Wbm,
-    WbmRanker, WordTable,
+CLASSES = (
+    Analysis, CategoryTable, ExpNet, ExpNetRanker, ItemsetsRanker, Judge, LlsfRanker, Model, Names, NameTerms,
+    Neighbours, Network, Panel, Policy, Reader, Relations, Scorer, Stoplist, Strings, TermSpace, Trial,
+    Vectorizer, Wbm, WbmRanker, WordTable,
 )  # fmt: skip
 _opened: WeakKeyDictionary[Store, tuple[str, Model]] = WeakKeyDictionary()
 _opening = threading.Lock()
@@ -100,14 +100,6 @@ _opening = threading.Lock()
 
 def vocabulary_version(state: State) -> str:
     return f"{state.categories_index} {state.vocabulary}"
-
-
-def as_plain_data(model: Model) -> tuple[Any, dict[str, Array]]:
-    return flatten(model)
-
-
-def from_plain_data(description: Any, arrays: Mapping[str, Array]) -> Model:
-    return cast(Model, restore(description, arrays, _CLASSES))
 
 
 def open_model(store: Store, state: State, model_id: str = "") -> Model:
@@ -120,7 +112,7 @@ def open_model(store: Store, state: State, model_id: str = "") -> Model:
         opened_id, model = _opened.get(store, ("", None))
         if model is None or opened_id != model_id:
             stored = store.models.open(model_id)
-            model = from_plain_data(stored.manifest["model"], stored.arrays)
+            model = cast(Model, restore(stored.manifest["model"], stored.arrays, CLASSES))
         if model.vocabulary != vocabulary_version(state):
             model = model.for_vocabulary(store.vocabulary(state), state)
         _opened[store] = (model_id, model)

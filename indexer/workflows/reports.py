@@ -1,4 +1,6 @@
-"""What can be told of the live model without opening it."""
+"""The live model's report and the options of its training, which need no arrays."""
+
+from dataclasses import replace
 
 import msgspec
 
@@ -26,3 +28,10 @@ def training_report(store: Store, state: State | None = None) -> TrainingReport:
 def training_options(store: Store) -> TrainOptions:
     """The options of the last training, or the defaults."""
     return msgspec.convert(store.state().training, TrainOptions)
+
+
+def remember_options(store: Store, options: TrainOptions) -> None:
+    """Keep those that the user set, so that the others follow the defaults of later releases."""
+    usual = msgspec.to_builtins(TrainOptions())
+    chosen = {name: value for name, value in msgspec.to_builtins(options).items() if value != usual[name]}
+    store.update_state(lambda state: replace(state, training=chosen))

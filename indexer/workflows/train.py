@@ -32,10 +32,11 @@ from indexer.progress import Reporter
 from indexer.quality import Cut, TrainingReport
 from indexer.ranking import Ranking
 from indexer.storage import layout
+from indexer.storage.plain import flatten
 from indexer.storage.store import Store
-from indexer.workflows.model import Model, as_plain_data, vocabulary_version
+from indexer.workflows.model import Model, vocabulary_version
 from indexer.workflows.neighbours import catch_up
-from indexer.workflows.reports import training_options
+from indexer.workflows.reports import remember_options, training_options
 from indexer.workflows.study import Study
 
 FEWEST_RECORDS = 20
@@ -44,7 +45,7 @@ STORED_SUGGESTIONS = 20
 
 
 def train(store: Store, options: TrainOptions | None, reporter: Reporter) -> TrainingReport:
-    """Build a model beside the live one, and switch to it. With no options, those of the last training hold."""
+    """Build a model beside the live one, and switch to it. With no options, the last training's hold."""
     options = options or training_options(store)
     # The work is already spread over the cores, where threads of the BLAS library would only spin.
     with store.models.building() as build, threadpool_limits(1, "blas"):
@@ -53,9 +54,9 @@ def train(store: Store, options: TrainOptions | None, reporter: Reporter) -> Tra
         _check_enough(store, study)
         model, report = build_model(store, build.id, build.neighbours_index, study, reporter)
         with reporter.task("Storing the model"):
-            description, arrays = as_plain_data(model)
+            description, arrays = flatten(model)
             build.publish({"report": msgspec.to_builtins(report), "mark": mark, "model": description}, arrays)
-    store.update_state(lambda state: replace(state, training=msgspec.to_builtins(options)))
+    remember_options(store, options)
     catch_up(store)
     return report
 
@@ -64,8 +65,8 @@ def _check_enough(store: Store, study: Study) -> None:
     found = len(study.records)
     if found < FEWEST_RECORDS and not (study.state.vocabulary_loaded and study.table.current.any()):
         raise NotTrainedError(
-            f'Library "{store.name}" has {found} categorized record{"" if found == 1 else "s"}, and training needs '
-            f"at least {FEWEST_RECORDS}. Load more records that have categories, or load a vocabulary with "
+            f'Library "{store.name}" has too few categorized records: {found}, where training needs '
+            f"{FEWEST_RECORDS}. Load more records that have categories, or load a vocabulary with "
             f"`catalogist vocabulary load {store.name} FILE` to match its names instead."
         )
 
