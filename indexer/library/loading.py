@@ -1,7 +1,7 @@
 """The part of `Library` that loads records and vocabularies, and writes categories."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from indexer.library.base import LibraryBase
 
@@ -39,7 +39,7 @@ class Loading(LibraryBase):
         options = LoadOptions(language, full, shards, replicas, confirm)
         return ingest(self._store, sources, vocabulary, reading or ReadOptions(), options, self._reporter)
 
-    def learn(self, records: "Iterable[Record]") -> "IngestReport":
+    def learn(self, records: "Iterable[Record | Mapping[str, Any]]") -> "IngestReport":
         """Add categorized records to a library that exists. They inform ExpNet at once."""
         self._store.state()
         return self.ingest(records)

@@ -67,12 +67,17 @@ class Searching(LibraryBase):
         return complete(self._catalog(), text, limit, unused)
 
     def browse_categories(
-        self, parent: str = "", offset: int = 0, limit: int = 100, by_size: bool = False, find: str = ""
+        self,
+        parent: str = "",
+        offset: int = 0,
+        limit: int = 100,
+        order: results.TreeOrder | None = None,
+        find: str = "",
     ) -> TreePage:
         """The categories at the top of the tree, under `parent` or named like `find`, with counts."""
         from indexer.search.browsing import browse
 
-        return browse(self._catalog(), parent, offset, limit, by_size, find)
+        return browse(self._catalog(), parent, offset, limit, order, find)
 
     def category_details(self, ids: Iterable[str]) -> list[CategoryDetails]:
         return list(map(self._catalog().details, ids))

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from indexer.errors import NotFoundError
 from indexer.search.catalog import Catalog
-from indexer.search.results import Branch, Completion, TreePage
+from indexer.search.results import Branch, Completion, TreeOrder, TreePage
 from indexer.search.words import folded
 from indexer.storage.layout import Json
 from indexer.storage.records import EVERYTHING
@@ -58,8 +58,10 @@ def complete(catalog: Catalog, text: str, limit: int, unused: bool) -> list[Comp
     return catalog.names.complete(text, limit, None if unused else _usage(catalog).used)
 
 
-def browse(catalog: Catalog, parent: str, offset: int, limit: int, by_size: bool, find: str) -> TreePage:
-    """In order of notation and label, or of how well they fit `find`, or else the largest first."""
+def browse(
+    catalog: Catalog, parent: str, offset: int, limit: int, order: TreeOrder | None, find: str
+) -> TreePage:
+    """With no order given, categories that fit on one page go by name, and more than that by size."""
     vocabulary, tree = catalog.vocabulary, catalog.tree
     if parent and parent not in vocabulary:
         raise NotFoundError(f'This library has no category "{parent}". Start from the top of the tree.')
@@ -77,13 +79,14 @@ def browse(catalog: Catalog, parent: str, offset: int, limit: int, by_size: bool
             return usage.counts[category]
         return sum(usage.counts[each] for each in tree.with_descendants([category]))
 
-    if by_size:
+    order = order or ("size" if len(ids) > limit else "name")
+    if order == "size":
         ids.sort(key=lambda category: (-size(category), category))
     elif not find.strip():
         ids.sort(key=lambda each: (vocabulary[each].notation, folded(vocabulary[each].label), each))
     shown = ids[offset : offset + limit]
     counts = catalog.count_under(catalog.visible(EVERYTHING), [*shown, parent] if parent else shown)
-    if by_size:
+    if order == "size":
         shown.sort(key=lambda category: -counts[category])
     branches = tuple(
         Branch(catalog.named(each), counts[each], len(usage.used.intersection(tree.children.get(each, ()))))
@@ -91,5 +94,5 @@ def browse(catalog: Catalog, parent: str, offset: int, limit: int, by_size: bool
     )
     path = tuple(map(catalog.named, tree.path(parent)))
     return TreePage(
-        catalog.details(parent) if parent else None, counts.get(parent, 0), path, branches, len(ids)
+        catalog.details(parent) if parent else None, counts.get(parent, 0), path, branches, len(ids), order
     )

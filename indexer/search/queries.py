@@ -39,9 +39,11 @@ class Query:
     def _filters(self) -> list[Json]:
         search, fields = self._search, self._fields
         filters = [self._catalog.under(category) for category in self.categories]
-        values = [(fields.author, author) for author in search.authors]
-        values += [(fields.language, search.language)] if search.language else []
-        filters += [{"term": {name: value}} if name else NO_RECORD for name, value in values]
+        for author in search.authors:
+            by_words = fields.match(fields.texts["authors"], query=self._prepared(author), type="phrase")
+            filters.append({"term": {fields.author: author}} if fields.author else by_words)
+        if search.language:
+            filters.append({"term": {fields.language: search.language}} if fields.language else NO_RECORD)
         # As text, the bounds suit a number, a keyword and a date alike.
         years: Json = {}
         if search.year_from is not None:

@@ -11,6 +11,7 @@ from indexer.suggestions import Reasons
 
 SearchField = Literal["all", "title", "author", "subject", "isbn"]
 SortOrder = Literal["relevance", "newest", "oldest", "author", "title", "added"]
+TreeOrder = Literal["name", "size"]
 FacetName = Literal["category", "year", "language", "author"]
 
 FACETS: tuple[FacetName, ...] = get_args(FacetName)
@@ -212,6 +213,7 @@ class TreePage:
     """The parent's ancestors, from the top down."""
     branches: tuple[Branch, ...]
     total: int
+    order: TreeOrder
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ class LoginNeededError(Exception):
 def set_cookie(request: Request, response: Response, name: str, value: str, path: str, days: int = 0) -> None:
     """No script can read it, and no other site can post with it. An empty value removes it."""
     age = (days * 86_400 or None) if value else 0
-    secure = site_of(request).is_secure
+    secure = request.url.scheme == "https"
     response.set_cookie(
         name, value, max_age=age, path=path or "/", httponly=True, secure=secure, samesite="lax"
     )
@@ -48,8 +48,7 @@ async def same_origin(request: Request) -> None:
     if fetched_from is not None:
         is_ours = fetched_from in ("same-origin", "none")
     else:
-        own_hosts = (request.headers["host"], site_of(request).public_origin.partition("://")[2])
-        is_ours = origin is None or origin.partition("://")[2] in filter(None, own_hosts)
+        is_ours = origin is None or origin.partition("://")[2] == request.headers["host"].lower()
     if not is_ours:
         raise HTTPException(
             403, "This form was sent from another site. Open the page here and send it again."

@@ -13,10 +13,10 @@ from pydantic import ValidationError
 from analyzers.languages import language_code, language_shares
 from indexer.errors import InputError, NotFoundError, StoredDataError
 from indexer.formats.json_form import extra_name, from_json
+from indexer.formats.typed import text_record
 from indexer.library import Library
 from indexer.options import MOST_SUGGESTIONS
 from indexer.records import Record
-from indexer.workflows.asking import text_record
 from indexer.web import annif_schemas as schemas
 from indexer.web.access import Bearer, token_holder
 from indexer.web.guard import MAX_BODY_BYTES

@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request
 from fastapi.staticfiles import StaticFiles
 
 from indexer.errors import CatalogistError
+from indexer.library.searching import Search, results
 from indexer.web import annif, api, catalogers, keeping, login, patrons
 from indexer.web.guard import Guard
 from indexer.web.problems import DOCUMENTED, handle_errors
@@ -23,6 +24,7 @@ def _warm_up(site: Site) -> None:
     with suppress(CatalogistError):
         for name in site.connection.libraries()[:_MOST_WARMED]:
             with suppress(CatalogistError):
+                site.library(name).search(Search("catalog", facets=results.FACETS))
                 site.library(name).warm_up()
 
 

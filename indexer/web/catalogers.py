@@ -18,7 +18,7 @@ router = APIRouter(prefix="/libraries/{library}")
 
 Action = Literal["accept", "reject", "withdraw", "block", "unblock", "undo", "finish", "reopen"]
 _UPCOMING = 5
-_MOST_PASSED = 40
+_MOST_PASSED = 30
 """How many records the address remembers as passed. One that was skipped earlier comes round again."""
 _ACCEPTANCE_ROWS = 50
 

@@ -56,7 +56,13 @@ class Guard:
         inner = scope["path"]
         if inner == self._root or inner.startswith(self._root + "/"):
             inner = inner.removeprefix(self._root) or "/"
-        scope.update(root_path=self._root, path=self._root + inner)
+        scope = {**scope, "root_path": self._root, "path": self._root + inner}
+        if scope["method"] == "HEAD":  # FastAPI would refuse it; the server leaves the body out
+            scope["method"] = "GET"
+        if self._site.public.netloc:  # so that redirects and feeds name the proxy, whatever it sent
+            others = (header for header in scope["headers"] if header[0] != b"host")
+            host = (b"host", self._site.public.netloc.encode("idna"))
+            scope.update(scheme=self._site.public.scheme, headers=[host, *others])
         received = 0
 
         async def receive_within_limit() -> Message:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
 
 from indexer.errors import NotFoundError
 from indexer.library import Library
@@ -27,7 +28,11 @@ _CITATION_FILES = {
 
 @router.get("/")
 def libraries(request: Request) -> Response:
-    return render(request, "libraries.html", names=site_of(request).connection.libraries())
+    site = site_of(request)
+    names = site.connection.libraries()
+    if len(names) == 1:
+        return RedirectResponse(links_of(request, site.library(names[0])).home, 302)
+    return render(request, "libraries.html", names=names)
 
 
 @router.get("/libraries/{library}")
@@ -60,7 +65,7 @@ def facet_page(request: Request, library: NamedLibrary, name: results.FacetName)
 def feed(request: Request, library: NamedLibrary) -> Response:
     search = replace(read_search(request.query_params), sort="added", offset=0)
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    origin = site_of(request).origin(request)
+    origin = f"{request.url.scheme}://{request.url.netloc}"
     response = render(
         request, "feed.xml", library, search=search, found=library.search(search), now=now, origin=origin
     )
@@ -131,13 +136,11 @@ def category_tree(
     request: Request,
     library: NamedLibrary,
     parent: str = "",
-    order: Literal["name", "size"] = "name",
+    order: results.TreeOrder | None = None,
     find: Annotated[str, Query(max_length=results.MAX_QUERY_LENGTH)] = "",
 ) -> Response:
     page = page_number(request.query_params)
     offset = (page - 1) * _CATEGORIES_A_PAGE
-    tree = library.browse_categories(parent, offset, _CATEGORIES_A_PAGE, by_size=order == "size", find=find)
+    tree = library.browse_categories(parent, offset, _CATEGORIES_A_PAGE, order=order, find=find)
     pages = -(-tree.total // _CATEGORIES_A_PAGE)
-    return render(
-        request, "categories.html", library, tree=tree, order=order, find=find, page=page, pages=pages
-    )
+    return render(request, "categories.html", library, tree=tree, find=find, page=page, pages=pages)

@@ -57,11 +57,9 @@ class Site:
         self.staff = Staff(self.connection.engine)
         self.library = lru_cache(maxsize=256)(self._open)
 
-        public = urlsplit(settings.public_url)
+        self.public = public = urlsplit(settings.public_url)
         self.base = quote(unquote(public.path)).rstrip("/")
         """The path that every link starts with."""
-        self.is_secure = public.scheme == "https"
-        self.public_origin = f"{public.scheme}://{public.netloc.lower()}" if public.netloc else ""
         names = ("localhost", settings.host, public.hostname, *settings.allowed_hosts)
         self.hosts = {name.lower() for name in names if name}
         if not settings.is_private and not settings.public_url:
@@ -72,10 +70,6 @@ class Site:
             return Library(name, connection=self.connection)
         except InputError as error:
             raise NotFoundError(str(error)) from error
-
-    def origin(self, request: Request) -> str:
-        """The scheme and host by which visitors reach the server."""
-        return self.public_origin or f"{request.url.scheme}://{request.headers['host']}"
 
 
 def site_of(request: Request) -> Site:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 from indexer.errors import NotTrainedError
-from indexer.options import SuggestOptions
+from indexer.options import MOST_SUGGESTIONS, SuggestOptions
 from indexer.search import finding
 from indexer.search.catalog import Catalog
 from indexer.search.results import Candidate, NamedCategory, PublicRecord, ReviewSheet
@@ -35,7 +35,7 @@ def review_sheet(store: Store, record_id: str, limit: int) -> ReviewSheet:
 
     suggestions: Sequence[Suggestion] = ()
     with suppress(NotTrainedError):
-        options = SuggestOptions(limit=limit, explain=True)
+        options = SuggestOptions(limit=min(limit + len(given), MOST_SUGGESTIONS), explain=True)
         [answer] = suggest(store, [replace(record, rejected_categories=())], options)
         suggestions = answer.suggestions
     written = {category.id: category.confidence for category in record.machine_categories}

@@ -27,7 +27,9 @@ async function fetchSheet(address) {
 function complain(text, address) {
   const trouble = document.getElementById("trouble");
   const link = Object.assign(document.createElement("a"), { href: address, textContent: "Open that record" });
-  trouble.replaceChildren(text, " ", address ? link : "");
+  const dismiss = Object.assign(document.createElement("button"), { className: "small", textContent: "Dismiss" });
+  dismiss.addEventListener("click", () => (trouble.hidden = true));
+  trouble.replaceChildren(text, " ", address ? link : "", " ", dismiss);
   trouble.hidden = false;
 }
 
