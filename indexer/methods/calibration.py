@@ -77,11 +77,10 @@ def _parts(candidates: Candidates, count: int) -> Array:
     return np.asarray(candidates.rows % count)
 
 
-def fit_single(held: HeldOut, name: str) -> tuple[Scorer, Matrix]:
+def fit_single(name: str, ranking: Ranking, truth: Matrix) -> tuple[Scorer, Matrix]:
     """One method's scorer, and its confidences for the held-out records."""
-    ranking = held.rankings[name]
-    candidates = Candidates([ranking.scores], held.candidates.width)
-    right = candidates.values(held.truth) > 0
+    candidates = Candidates([ranking.scores], truth.shape[1])
+    right = candidates.values(truth) > 0
     evidence = standing(name, ranking, candidates)
     judge, found = fit_judge(GUESSES[name], evidence, right, _parts(candidates, 2), width=8, epochs=3)
     return Scorer((name,), judge), in_ranked_order(ranking, candidates, found)

@@ -152,7 +152,7 @@ def _calibrated(model: Model, report: TrainingReport, held: HeldOut) -> tuple[Mo
     gains = method_gains(held)
     fitted: Mapping[str, tuple[Scorer, Matrix]] = {
         FUSION: fit_fusion(held, [gain.method for gain in gains if gain.used]),
-        **{name: fit_single(held, name) for name in held.rankings},
+        **{name: fit_single(name, ranking, held.truth) for name, ranking in held.rankings.items()},
     }
     precision, single = report.target_precision, report.single_category
     rows = telling_records(Trial(fitted[FUSION][1], held.truth), held.newest, precision, single)
