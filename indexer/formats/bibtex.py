@@ -14,8 +14,9 @@ from pylatexenc.latex2text import LatexNodes2Text
 from indexer.errors import InputError
 from indexer.formats import limits
 from indexer.formats.fields import clean
+from indexer.formats.keys import with_distinct_ids
 from indexer.formats.sources import Entry, Source
-from indexer.formats.tags import Tags, take_fields, with_distinct_ids
+from indexer.formats.tags import Tags, take_fields
 
 _NAMES = {
     "id": "key",

@@ -1,6 +1,7 @@
 """JSON Lines and JSON documents: catalogist's own form, and those of Annif, Zotero, Scopus and DSpace."""
 
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Any
 
 from indexer.errors import InputError
@@ -9,6 +10,7 @@ from indexer.formats.cells import split_cell
 from indexer.formats.columns import LIST_FIELDS, Columns
 from indexer.formats.json_form import FIELDS, split_form
 from indexer.formats.json_objects import objects, parse
+from indexer.formats.keys import with_distinct_ids
 from indexer.formats.sources import Entry, Source
 
 _WRAPPERS = ("data", "_source", "_embedded", "indexableObject", "metadata", "attributes", "fields")
@@ -18,19 +20,16 @@ _SHAPES = 256
 
 
 def read_lines(source: Source) -> Iterator[Entry]:
-    reader = ObjectReader(source)
-    for number, line in enumerate(source.lines(), 1):
-        if line and not line.isspace():
-            yield reader.entry(f"line {number}", line)
+    lines = enumerate(source.lines(), 1)
+    return _ObjectReader(source).read((f"line {number}", line) for number, line in lines if line.strip())
 
 
 def read_document(source: Source) -> Iterator[Entry]:
-    reader = ObjectReader(source)
-    for number, text in enumerate(objects(source.text()), 1):
-        yield reader.entry(f"record {number}", text)
+    texts = enumerate(objects(source.text()), 1)
+    return _ObjectReader(source).read((f"record {number}", text) for number, text in texts)
 
 
-class ObjectReader:
+class _ObjectReader:
     """Turns the JSON objects of one source into records."""
 
     def __init__(self, source: Source) -> None:
@@ -39,8 +38,13 @@ class ObjectReader:
         self._shapes: dict[tuple[str, ...], Columns | None] = {}
         self._named: set[str] = set()
         """The fields that earlier objects gave by their own names. No other key is guessed for those."""
+        self._id_is_guessed = False
 
-    def entry(self, position: str, text: str) -> Entry:
+    def read(self, texts: Iterator[tuple[str, str]]) -> Iterator[Entry]:
+        return with_distinct_ids(self._source, starmap(self._parsed, texts), lambda: self._id_is_guessed)
+
+    def _parsed(self, position: str, text: str) -> Entry:
+        self._id_is_guessed = False
         try:
             return self._entry(position, parse(text))
         except InputError as error:
@@ -63,6 +67,7 @@ class ObjectReader:
                 return self._source.record(position, fields, extra)
             columns = Columns(tuple(form), self._options.mapping, self._options.separator)
         limits.check_nesting(form.values())
+        self._id_is_guessed = any(columns.columns[at].lower() != "id" for at in columns.taken.get("id", ()))
         return self._source.record(position, *_mapped(columns, form))
 
     def _columns(self, keys: tuple[str, ...]) -> Columns | None:
@@ -107,6 +112,15 @@ def _mapped(columns: Columns, form: dict[str, Any]) -> tuple[dict[str, Any], dic
             elif isinstance(row[at], int | float) and field == "id":
                 row[at] = str(row[at]).removesuffix(".0")
     fields, extra = columns.fields(row)
+    if "title" in form:
+        # Beside catalogist's own keys, a key such as "link" is the user's, and is kept as well as used.
+        used = (
+            columns.columns[at]
+            for field, found in columns.taken.items()
+            if field not in ("categories", "keywords")
+            for at in found
+        )
+        extra |= {key: form[key] for key in used if key.lower() not in FIELDS and form[key]}
     # What catalogist itself wrote, and a table of columns has no names for.
     for key in FIELDS.keys() & form.keys() - {"marc"}:
         if FIELDS[key] not in columns.taken and key not in columns.named:

@@ -60,8 +60,12 @@ class Source:
         A byte that cannot be decoded becomes a lone surrogate.
         """
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        padding = 0
         for block in self._decoded():
-            yield newlines.decode(block).replace("\ufeff", "").replace("\0", "")
+            text = newlines.decode(block).replace("\ufeff", "").replace("\0", "")
+            padding = 0 if text else padding + len(block)
+            limits.check_skipped(padding)
+            yield text
         yield newlines.decode("", final=True)
 
     def lines(self) -> Iterator[str]:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from indexer.formats import citations, limits
+from indexer.formats.keys import with_distinct_ids
 from indexer.formats.options import KEYWORDS
 from indexer.formats.sources import Entry, Source
-from indexer.formats.tags import Tags, take_fields, with_distinct_ids
+from indexer.formats.tags import Tags, take_fields
 
 _RIS_LINE = re.compile(r"\s{0,4}([A-Z][A-Z0-9])\s{1,3}[-–](?:\s(.*)|)")
 _RIS_NAMES = {

@@ -1,17 +1,12 @@
 """Records that come as tags with repeatable values: RIS and its kin, BibTeX, Dublin Core."""
 
-import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing
-from dataclasses import replace
 from typing import Any
 
 from indexer.formats.cells import is_nothing, split_cell
 from indexer.formats.columns import LIST_FIELDS, Names, is_more_than_year
-from indexer.formats.fields import derived_id
 from indexer.formats.json_form import extra_name
-from indexer.formats.sources import Entry, Source
-from indexer.records import Record
+from indexer.formats.sources import Source
 
 Tags = dict[str, list[str]]
 
@@ -52,23 +47,3 @@ def _split(values: list[str], field: str, separator: str) -> list[str]:
     if len(values) == 1 or separator:
         return [part for value in values for part in split_cell(value, field, separator)]
     return [part for value in values for part in value.split(";")]
-
-
-def with_distinct_ids(source: Source, entries: Iterator[Entry]) -> Iterator[Entry]:
-    """Citation keys such as `Wang2020` repeat. A second record with a key gets a derived id."""
-    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
-        seen.execute("CREATE TABLE keys (key PRIMARY KEY, title) WITHOUT ROWID")
-        for entry in entries:
-            if isinstance(entry, Record) and "id" not in source.options.mapping:
-                (title,) = seen.execute(
-                    "INSERT INTO keys VALUES (?, ?) ON CONFLICT DO UPDATE SET title = title RETURNING title",
-                    (entry.id, hash(entry.title)),
-                ).fetchone()
-                if title != hash(entry.title):
-                    source.warn_once(
-                        "key",
-                        f'two records have the key "{entry.id}". The second, at {entry.position}, gets a '
-                        "derived id, as do any others whose key repeats.",
-                    )
-                    entry = replace(entry, id=derived_id(entry))
-            yield entry

@@ -81,6 +81,14 @@ def test_other_keys_are_not_guessed_for_fields_that_the_file_names(read):
     assert record.extra == {"description": "staff note", "subject": "mine"}
 
 
+def test_a_guessed_key_is_kept_too_and_may_repeat(read):
+    reading = read('{"key": "a", "title": "A", "link": "https://a.org"}\n{"key": "a", "title": "B"}')
+    first, second = reading.records
+    assert (first.id, first.url, first.extra) == ("a", "https://a.org", {"key": "a", "link": "https://a.org"})
+    assert second.id != "a"
+    assert 'the key "a"' in reading.warnings[0]
+
+
 def test_a_mapped_key_does_not_hide_the_one_it_displaces(read):
     record = read('{"title": "Dr", "name": "Bees"}', mapping={"title": "name"}).record
     assert (record.title, to_json(record)["source_title"]) == ("Bees", "Dr")

@@ -46,11 +46,15 @@ def test_skos(load, form):
         (TURTLE.replace(":bees .", ":bees"), "not valid RDF.*line"),
         ('<!DOCTYPE r [<!ENTITY a "b">]><rdf:RDF xmlns:rdf="urn:r"></rdf:RDF>', "never expanded"),
         (serialize(parse(TURTLE, RdfFormat.TURTLE), format=RdfFormat.RDF_XML)[:-12], "cut short"),
+        ('{"@id": "urn:a", "urn:b": ' + '{"urn:b": ' * 20_000 + "1" + "}" * 20_001, "nested"),
+        ("<RDF>" + "<a>" * 20_000 + "</a>" * 20_000 + "</RDF>", "depth"),
+        ("@prefix : <urn:> .\n:a :b " + "<<( :a :b " * 50_000 + ":c" + " )>>" * 50_000 + ".", "triple terms"),
         ("", "no categories"),
         ("id\tlabel\n", "no categories"),
         ("TY  - JOUR\nTI  - Bees\n", "holds records"),
         ('{"id": "1", "title": "Bees", "year": 1}\n{"id": "2", "title": "Ants"}', "holds records"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_files_that_are_no_vocabulary(load, content, cause):
     with pytest.raises(InputError, match=cause):

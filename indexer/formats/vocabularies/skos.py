@@ -1,14 +1,18 @@
 """SKOS in Turtle, N-Triples, RDF/XML or JSON-LD."""
 
+import json
 import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import IO
 
+from lxml import etree
 from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
 from analyzers.languages import language_code
 from indexer.errors import InputError
+from indexer.formats import limits
 from indexer.formats.fields import clean
 from indexer.formats.sources import Source
 from indexer.formats.vocabularies.names import choose_label
@@ -37,6 +41,7 @@ _PROPERTIES = {
 _INVERSES = {"narrower": "broader", "replaces": "isReplacedBy"}
 _NOT_CONCEPTS = re.compile(r"[#/](?:ConceptScheme|(?:Ordered)?Collection|Ontology|\w*Property|Dataset)$")
 _FORMATS = {"turtle": RdfFormat.TURTLE, "xml": RdfFormat.RDF_XML, "json-ld": RdfFormat.JSON_LD}
+_TRIPLE_TERMS = 2000  # many more, one within another, overflow the parser's stack
 _BASE = "file:///"
 
 Statements = dict[str, list[tuple[str, str | None]]]
@@ -59,7 +64,7 @@ def _resources(source: Source, kind: str) -> dict[str, Statements]:
     resources: dict[str, Statements] = defaultdict(dict)
     with tempfile.TemporaryFile() as file:
         file.writelines(block.encode(errors="surrogateescape") for block in _checked(source, kind))
-        file.seek(0)
+        _check_structure(file, kind)
         try:
             for quad in parse(file, _FORMATS[kind], base_iri=_BASE, lenient=True):
                 if name := _PROPERTIES.get(quad.predicate.value):
@@ -79,17 +84,38 @@ def _resources(source: Source, kind: str) -> dict[str, Statements]:
 
 def _checked(source: Source, kind: str) -> Iterator[str]:
     """The text, without an XML declaration of the encoding that it no longer has."""
-    tail, first = "", True
+    tail, first, unbroken, triple_terms = "", True, 0, 0
     for block in source.text():
         if kind == "xml" and "<!ENTITY" in tail + block:
             raise InputError(
                 "it declares XML entities, which are never expanded. Use its Turtle edition, or expand "
                 "them with `xmllint --noent --dropdtd`."
             )
+        triple_terms += block.count("<<(")
+        if triple_terms > _TRIPLE_TERMS:
+            raise InputError(
+                f"it has over {_TRIPLE_TERMS:,} triple terms, which SKOS does not use. Remove them."
+            )
+        unbroken = 0 if "<" in block or "\n" in block else unbroken + len(block)
+        limits.check_skipped(unbroken)
         yield re.sub(r"\A\s*<\?xml[^>]*>", "", block) if first else block
-        tail, first = (tail + block)[-1000:], False
-    if kind == "xml" and "RDF" not in tail:
-        raise InputError("the XML is cut short. Fetch it again.")
+        tail, first = (tail + block)[-10:], False
+
+
+def _check_structure(file: IO[bytes], kind: str) -> None:
+    """Refuse what pyoxigraph would not: nesting that overflows its stack, and XML that is cut short."""
+    file.seek(0)
+    try:
+        if kind == "json-ld":
+            limits.check_nesting([json.load(file)])
+        elif kind == "xml":
+            for _, element in etree.iterparse(file, resolve_entities=False):
+                element.clear()
+    except RecursionError:
+        raise InputError(limits.TOO_DEEP) from None
+    except (ValueError, etree.XMLSyntaxError) as error:
+        raise InputError(f"it is damaged or cut short ({clean(str(error))[:300]}). Fetch it again.") from None
+    file.seek(0)
 
 
 def _name(term: object) -> str:
