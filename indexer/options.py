@@ -189,8 +189,8 @@ class SweepOptions:
         require(
             self.weighting is None or bool(_WEIGHTING.fullmatch(self.weighting)),
             f'"{self.weighting}" is no SMART weighting. Give three letters such as atc: n, b, l or a for the '
-            "term frequency, n or t for the idf, and n or c for the length. lnc.ltc weights names and records "
-            "differently.",
+            "term frequency, n or t for the idf, and n or c for the length. lnc.ltc weights names and "
+            "records differently.",
         )
 
 

@@ -10,7 +10,8 @@ from indexer import sample
 from indexer.cli.common import exit_if_refused, library_argument, session
 from indexer.cli.loading import asking, ingest_and_report, ingest_options, print_categorize_report
 from indexer.cli.output import format_option, print_object, print_rows
-from indexer.cli.training import given, print_training_report, training_options
+from indexer.cli.parameters import given
+from indexer.cli.training import print_training_report, training_options
 from indexer.errors import ConflictError
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ import click
 from indexer.cli.common import exit_if_refused, library_argument, session
 from indexer.cli.loading import method_option
 from indexer.cli.output import format_option, print_object, print_rows, printable
+from indexer.cli.parameters import report_option
 from indexer.cli.reading import read_options
 from indexer.options import MOST_SUGGESTIONS
 
 if TYPE_CHECKING:
-    from indexer.formats.options import ReadOptions
     from indexer.library import Library
     from indexer.quality import Evaluation
     from indexer.records import Refusal
@@ -144,24 +144,16 @@ def _print_evaluation(evaluation: "Evaluation", categories: int) -> None:
     metavar="N",
     help="Suggestions measured for each record.",
 )
+@report_option
 @read_options
 @format_option()
-def evaluate(
-    library: "Library",
-    files: tuple[str, ...],
-    method: str,
-    limit: int,
-    reading: "ReadOptions",
-    output_format: str,
-) -> None:
+def evaluate(library: "Library", files: tuple[str, ...], output_format: str, **options: Any) -> None:
     """Measure suggestions against the categories that people gave to the records in files.
 
     With no file, report the records that training held out. CSV gives the table by category.
     """
     refused: list[Refusal] = []
-    evaluation = library.evaluate(
-        *files, method=method, limit=limit, reading=reading, on_refusal=refused.append
-    )
+    evaluation = library.evaluate(*files, on_refusal=refused.append, **options)
     for count, why in [
         (evaluation.trained_on, "the model was trained on"),
         (evaluation.uncategorized, "have no categories"),

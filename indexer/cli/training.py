@@ -6,6 +6,14 @@ import click
 
 from indexer.cli.common import Function, library_argument
 from indexer.cli.output import format_option, print_object, print_rows
+from indexer.cli.parameters import (
+    Parsed,
+    itemset_options,
+    itemset_settings,
+    parse_cut,
+    word_options,
+    word_settings,
+)
 
 if TYPE_CHECKING:
     from indexer.library import Library
@@ -32,13 +40,11 @@ def training_options(function: Function) -> Function:
     return precision(fields(function))
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that the user set, for `Library.train`."""
-    return {name: value for name, value in options.items() if value is not None and value != ()}
-
-
-def _cut_line(cut: "Cut") -> str:
-    how = "the standard list alone" if cut.threshold is None else f"word strength up to {cut.threshold:g}"
+def cut_line(cut: "Cut") -> str:
+    if isinstance(cut.threshold, str):
+        how = "words no stronger than chance"
+    else:
+        how = "the standard list alone" if cut.threshold is None else f"word strength up to {cut.threshold:g}"
     return (
         f"Stoplist{f' ({cut.language})' if cut.language else ''}: {how}; {cut.words:,} words, which removes "
         f"{cut.unique_cut:.0%} of the distinct words and {cut.occurrence_cut:.0%} of the text."
@@ -48,7 +54,7 @@ def _cut_line(cut: "Cut") -> str:
 def _expectation_lines(report: "TrainingReport") -> list[str]:
     if report.estimated:
         return [
-            "Too few categorized records to learn from, so category names are matched. Confidences are estimates:",
+            "Too few categorized records to learn from, so names are matched. Confidences are estimates:",
             "nothing is assigned, and every record is left for review. Train again once 20 are categorized.",
         ]
     measured = f"Measured on {report.held_out:,} held-out records (nDCG@10 {report.ndcg:.3f}):"
@@ -75,7 +81,7 @@ def print_training_report(report: "TrainingReport", output_format: str = "table"
         return
     sampled = f", a sample of {report.categorized:,}," if report.categorized > report.records else ""
     click.echo(f"Trained on {report.records:,} records{sampled} with {report.categories:,} categories.")
-    for line in [*map(_cut_line, report.cuts), *_expectation_lines(report)]:
+    for line in [*map(cut_line, report.cuts), *_expectation_lines(report)]:
         click.echo(line)
     if report.methods:
         click.echo()
@@ -92,81 +98,18 @@ def print_training_report(report: "TrainingReport", output_format: str = "table"
         click.echo()
 
 
-def _words(ctx: click.Context, option: click.Parameter, files: tuple[str, ...]) -> tuple[str, ...] | None:
-    if not files:
-        return None
-    from indexer.formats import read_stoplist
-
-    return tuple(word for file in files for word in read_stoplist(file))
-
-
-def word_options(function: Function) -> Function:
-    """How texts become words, and which records count as related. Pass the values through `word_settings`."""
-    options = (
-        click.option("--stop", multiple=True, metavar="WORD", help="Stop this word too."),
-        click.option(
-            "--stoplist", multiple=True, metavar="FILE", callback=_words, help="Stop this file's words too."
-        ),
-        click.option("--protect", multiple=True, metavar="WORD", help="Never stop this word."),
-        click.option(
-            "--protect-list",
-            multiple=True,
-            metavar="FILE",
-            callback=_words,
-            help="Never stop this file's words.",
-        ),
-        click.option(
-            "--standard",
-            multiple=True,
-            metavar="FILE",
-            callback=_words,
-            help="A list to use as the standard stop words.",
-        ),
-        click.option(
-            "--cosine", type=click.FloatRange(0, 1, True, True), help="Records above this cosine are related."
-        ),
-        click.option(
-            "--related",
-            type=click.FloatRange(0, 100, True),
-            metavar="N",
-            help="Or else: about N related records each. [default: 10]",
-        ),
-        click.option(
-            "--paper/--no-paper",
-            default=None,
-            help="Yang and Wilbur's conditions: plain words, no stems, no digits.",
-        ),
-    )
-    for option in reversed(options):
-        function = option(function)
-    return function
-
-
-def word_settings(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that the user set, as fields of `TrainOptions`."""
-    if options["cosine"] is not None and options["related"] is not None:
-        raise click.UsageError("Give --cosine or --related, not both.")
-    options["stop"] += options.pop("stoplist") or ()
-    options["protect"] += options.pop("protect_list") or ()
-    return {**({} if options["related"] is None else {"cosine": None}), **given(options)}
-
-
 @click.command()
 @library_argument
 @training_options
 @click.option(
     "--cut",
-    type=click.FloatRange(0, 1, max_open=True),
+    type=Parsed(parse_cut, "a strength from 0 to below 1, or chance"),
     metavar="S",
-    help="Stop words of strength up to S. [default: chosen on held-out records]",
+    help="Stop words of strength up to S; `chance` stops those that a random word could match. "
+    "[default: chosen on held-out records]",
 )
 @word_options
-@click.option(
-    "--max-records",
-    type=click.IntRange(100),
-    metavar="N",
-    help="Train on a sample past N records. [default: 750000]",
-)
+@itemset_options
 @click.option("--defaults", is_flag=True, help="Drop the settings of the last training.")
 @format_option("table", "json", "jsonl")
 def train(library: "Library", output_format: str, **options: Any) -> None:
@@ -175,6 +118,7 @@ def train(library: "Library", output_format: str, **options: Any) -> None:
     It finds the word strengths, pushes the stoplist into the engine's analyzer, fits the methods and their
     fusion, and reports what to expect. The library remembers the settings for its next training.
     """
+    options["itemsets"] = itemset_settings(options) or None
     print_training_report(library.train(**word_settings(options)), output_format)
 
 

@@ -3,6 +3,7 @@
 from indexer.library.attaching import Attaching
 from indexer.library.base import Connection
 from indexer.library.care import Care
+from indexer.library.experiments import Experiments
 from indexer.library.exporting import Exporting
 from indexer.library.reviewing import Reviewing
 from indexer.library.running import Running
@@ -17,6 +18,7 @@ class Library(
     Attaching,
     Searching,
     Exporting,
+    Experiments,
     Care,
 ):
     """One named collection of records, with its vocabulary, decisions and model.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from indexer.library.base import LibraryBase
@@ -50,7 +51,7 @@ class Learning(LibraryBase):
         return training_report(self._store)
 
     def rollback(self) -> "TrainingReport":
-        """Make the previous model the live one, and return its report. Doing so again returns to the newer one."""
+        """Make the previous model live, and return its report. Doing so again returns to the newer one."""
         from indexer.workflows.neighbours import catch_up
 
         self._store.models.rollback()
@@ -74,7 +75,8 @@ class Learning(LibraryBase):
         Categories in the input are never looked at. A record that cannot be read is warned of and skipped.
         """
         from indexer.formats.options import ReadOptions
-        from indexer.workflows.asking import asked_records, text_record
+        from indexer.formats.typed import text_record
+        from indexer.workflows.asking import asked_records
         from indexer.workflows.suggest import suggest
 
         options = SuggestOptions(
@@ -91,22 +93,27 @@ class Learning(LibraryBase):
         *sources: "Source",
         method: str = "fusion",
         limit: int = 20,
+        report: str | Path | None = None,
         reading: "ReadOptions | None" = None,
         on_refusal: "OnRefusal | None" = None,
     ) -> "Evaluation":
         """Measure each record's best `limit` suggestions against its categories.
 
-        With no sources, give the figures of the records that training held out.
+        With no sources, give the figures of the records that training held out. `report` names an HTML page.
         """
         from indexer.formats.options import ReadOptions
+        from indexer.reports import report_file
         from indexer.workflows.asking import asked_records
         from indexer.workflows.evaluate import evaluate, evaluate_held_out
 
         options = SuggestOptions(method, limit)
-        if not sources:
-            return evaluate_held_out(self._store, method)
-        records = asked_records(self._store, sources, reading or ReadOptions(), self._reporter, on_refusal)
-        return evaluate(self._store, records, options, self._reporter)
+        with report_file(report, self.name) as write:
+            if not sources:
+                return write(evaluate_held_out(self._store, method))
+            records = asked_records(
+                self._store, sources, reading or ReadOptions(), self._reporter, on_refusal
+            )
+            return write(evaluate(self._store, records, options, self._reporter))
 
     def warm_up(self) -> None:
         """Make the next `suggest` as fast as later ones. A server calls this at its start."""

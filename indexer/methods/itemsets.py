@@ -1,6 +1,6 @@
 """Itemsets: frequent sets of terms that characterize a category (Hynek, Ježek and Rohlík)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
 
@@ -50,6 +50,13 @@ def itemset_weights(in_both: Array, holders: Array, sizes: Array) -> Array:
     return weights
 
 
+def records_in_both(weights: Array, holders: Array, sizes: Array) -> Array:
+    """|DΠ ∩ DT|, from the weight that it gave."""
+    odds = weights.astype(np.float64) * sizes
+    in_both: Array = np.rint(odds * (1 + holders) / (1 + odds))
+    return in_both
+
+
 def within_theta(scores: Matrix, theta: float) -> Array:
     """Whether each entry is at least the share θ of its row's best."""
     best = reduce_rows(np.maximum, scores, scores.data)
@@ -69,6 +76,8 @@ class ItemsetsRanker(Ranker):
     """Each item's commonest word."""
     itemsets: tuple[Array, ...]
     """For each size: (itemsets, size), in lexicographic order."""
+    frequencies: tuple[float, ...]
+    """For each size, the minimum that was used."""
     frequent: tuple[int, ...]
     """For each size, how many itemsets were frequent, characteristic or not."""
     holders: Array
@@ -103,11 +112,11 @@ class ItemsetsRanker(Ranker):
         scores = values_at(ranking.scores, row_of_entries(confidences), confidences.indices)
         return within_theta(with_values(confidences, scores), self.theta)
 
-    def items_in(self, numbers: Array) -> list[Array]:
+    def items_in(self, numbers: Array) -> Iterator[Array]:
         """The items of each of these itemsets, the rarest first."""
         starts = starts_of([len(each) for each in self.itemsets])
         levels = starts.searchsorted(numbers, "right") - 1
-        return [self.itemsets[level][at] for level, at in zip(levels, numbers - starts[levels], strict=True)]
+        return (self.itemsets[level][at] for level, at in zip(levels, numbers - starts[levels], strict=True))
 
     def explain(
         self, batch: Batch, ranking: Ranking, row: int, columns: Array, spellings: Mapping[int, str]
@@ -135,6 +144,7 @@ class _Mined:
     keys: Array
     items: Array
     words: Strings
+    frequencies: tuple[float, ...]
     levels: list[Level]
     records_of: list[Matrix]
     """For each level: (itemsets, records)."""
@@ -193,7 +203,7 @@ class Itemsets:
             holders.append(counts[used])
             weights.append(best[used])
         return ItemsetsRanker(
-            mined.keys, mined.items, mined.words, tuple(itemsets),
+            mined.keys, mined.items, mined.words, tuple(itemsets), mined.frequencies,
             tuple(len(level.itemsets) for level in mined.levels), np.concatenate(holders), training.sizes,
             stacked(weights), options.factors_by_size, options.theta,
         )  # fmt: skip
@@ -207,4 +217,5 @@ class Itemsets:
             raise _refusal(frequencies, leasts, levels)
         frequent, records_of = numbers >= 0, [transposed(level.held) for level in levels]
         words = _commonest_words(texts, numbers)
-        return _Mined(stems.keys[frequent], numbers[frequent], words, levels, records_of)
+        used = frequencies or tuple(level.least / max(len(texts), 1) for level in levels)
+        return _Mined(stems.keys[frequent], numbers[frequent], words, used, levels, records_of)

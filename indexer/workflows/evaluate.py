@@ -27,6 +27,23 @@ def people_gave(record: Record, vocabulary: Vocabulary) -> list[str]:
     return list(dict.fromkeys(resolved))
 
 
+def check_known(given: Sequence[str], vocabulary: Vocabulary, reporter: Reporter) -> None:
+    """Warn if the library lacks some of the test records' categories, and refuse if it lacks all."""
+    unknown = sum(each not in vocabulary for each in given)
+    if not given:
+        raise InputError("None of these records has categories to compare with. Give categorized records.")
+    if unknown == len(given):
+        raise InputError(
+            f'None of these records\' categories, such as "{given[0]}", is in the library. '
+            "Give records that use the library's vocabulary."
+        )
+    if unknown:
+        reporter.warning(
+            f"{unknown:,} of the records' {len(given):,} categories are not in the library, "
+            "and count as missed."
+        )
+
+
 def evaluate_held_out(store: Store, method: str) -> Evaluation:
     """The figures of the records that training held out."""
     model = open_model(store, store.state())
@@ -36,7 +53,7 @@ def evaluate_held_out(store: Store, method: str) -> Evaluation:
             "Name a file of categorized records to evaluate on."
         )
     table = model.panel.table
-    return _evaluation(method, model.trials[method], table.ids.tolist(), table.labels.tolist(), True, 0, 0)
+    return evaluation_of(method, model.trials[method], table.ids.tolist(), table.labels.tolist(), True)
 
 
 def evaluate(
@@ -70,42 +87,32 @@ def evaluate(
             confidences.extend(each.confidence for each in result.suggestions)
             assigned.extend(each.assigned for each in result.suggestions)
             lengths.append(len(result.suggestions))
-    if not lengths:
+    if trained_on and not lengths:
         raise InputError(
             f"The model was trained on all {trained_on:,} of these records, so they cannot measure it. "
             "Give other records, or no file to see the held-out figures."
-            if trained_on
-            else "None of these records has categories to compare with. Give categorized records."
         )
     ids = list(numbers)
-    unknown = sum(ids[column] not in vocabulary for column in given)
-    if unknown == len(given):
-        raise InputError(
-            f'None of these records\' categories, such as "{ids[given[0]]}", is in library "{store.name}". '
-            "Give records that use the library's vocabulary."
-        )
-    if unknown:
-        reporter.warning(
-            f"{unknown:,} of the records' {len(given):,} categories are not in the library, and count as missed."
-        )
+    check_known([ids[column] for column in given], vocabulary, reporter)
     trial = Trial(
         from_rows(starts_of(lengths), np.asarray(columns), np.asarray(confidences), len(ids)),
         from_rows(starts_of(given_lengths), np.asarray(given), None, len(ids)),
         np.asarray(assigned).astype(bool),
     )
     labels = [vocabulary[each].label if each in vocabulary else each for each in ids]
-    return _evaluation(options.method, trial, ids, labels, False, trained_on, uncategorized)
+    return evaluation_of(options.method, trial, ids, labels, False, trained_on, uncategorized)
 
 
-def _evaluation(
+def evaluation_of(
     method: str,
     trial: Trial,
     ids: Sequence[str],
     labels: Sequence[str],
     held_out: bool,
-    trained_on: int,
-    uncategorized: int,
+    trained_on: int = 0,
+    uncategorized: int = 0,
 ) -> Evaluation:
+    """All that is reported of a trial. `ids` and `labels` are those of its columns."""
     relevant, assigned, right = trial.per_category()
     shares = np.round(
         [ratio(right, assigned), ratio(right, relevant), f1(right, assigned, relevant)], 4
