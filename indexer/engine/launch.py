@@ -152,6 +152,7 @@ def launch(
         *_JAVA_OPTIONS,
         *release.java_options,
         f"-Djava.io.tmpdir={folder / 'tmp'}",
+        f"-Duser.home={folder / 'tmp'}",
         f"-Dopensearch.path.conf={folder / 'config'}",
         home_option(folder),
         *("-cp", "lib/*", "org.opensearch.bootstrap.OpenSearch"),
