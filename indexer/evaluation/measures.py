@@ -97,7 +97,7 @@ def recall_at_precision(trial: Trial, precision: float) -> float:
 
 
 def calibration_bins(trial: Trial) -> tuple[Array, Array, Array]:
-    """For each tenth of confidence from 0.1 up: its suggestions, their summed confidence, and the right ones."""
+    """For each tenth of confidence from 0.1: its suggestions, their summed confidence, the right ones."""
     confidences = trial.suggested.data.astype(np.float64).round(6)
     tenth = np.minimum((confidences * 10).astype(int), 9)
     count, claimed, right = (np.bincount(tenth, each, 10)[1:] for each in (None, confidences, trial.right))

@@ -117,7 +117,7 @@ class Wbm:
     def _translations(self, training: TrainingSet) -> Matrix:
         """(library's stems, names' stems): the labels' words that go with a record's word, by cosine.
 
-        It lets English records find German names, and a small category learn from others that share its words.
+        So English records find German names, and a small category learns from others with its words.
         """
         stems = training.batch.vectors.stems
         held = training.batch.once(
