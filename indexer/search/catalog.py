@@ -69,10 +69,10 @@ class Catalog:
 
     def ask(self, body: Json) -> Json:
         """The engine's answer to a search, whose query must come from `visible`."""
+        body = {"_source": self.records.source_filter, **body}
         # One preference keeps equal scores in one order from page to page where there are replicas.
-        return self._store.engine.search(
-            self.records.index, {"_source": self.records.source_filter, **body}, preference="patrons"
-        )
+        # The cache, which each write clears, spares counting the facets of all records for every visitor.
+        return self._store.engine.search(self.records.index, body, preference="patrons", request_cache=True)
 
     def found(self, answer: Json) -> list[Record]:
         return [record for record in self.records.from_hits(answer["hits"]["hits"]) if not record.suppressed]

@@ -82,12 +82,7 @@ def narrowed(search: Search, facet: results.FacetName, value: str) -> dict[str, 
 class Links:
     """The pages of one library."""
 
-    base: str
-    library: str
-
-    @property
-    def home(self) -> str:
-        return f"{self.base}/libraries/{self.library}"
+    home: str
 
     def page(self, name: str = "", **params: Any) -> str:
         query = urlencode({key: value for key, value in params.items() if value}, doseq=True)

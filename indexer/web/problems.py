@@ -12,14 +12,29 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from indexer.errors import CatalogistError, ConflictError, InputError, NotFoundError, NotTrainedError
+from indexer.errors import (
+    CatalogistError,
+    ConflictError,
+    EngineUnavailableError,
+    InputError,
+    NotFoundError,
+    NotTrainedError,
+    StoredDataError,
+)
 from indexer.web.access import LoginNeededError
 from indexer.web.rendering import here, render
 from indexer.web.site import site_of
 
 _PROBLEM = "application/problem+json"
-_STATUSES = {InputError: 400, NotFoundError: 404, ConflictError: 409, NotTrainedError: 503}
+_STATUSES = {
+    InputError: 400,
+    NotFoundError: 404,
+    ConflictError: 409,
+    NotTrainedError: 503,
+    StoredDataError: 503,
+}
 _UNAVAILABLE = "The catalog's search engine is not answering just now. Try again in a moment."
+_REFUSED = "The catalog's search engine refused the request. The server's log has the reason."
 _PLAIN_STATUSES = {404: "There is nothing at this address.", 405: "This address does not take that method."}
 
 
@@ -79,7 +94,12 @@ def _explain(request: Request, error: Exception) -> Response:
             return _answer(request, status, str(error))
     # What went wrong with the engine names its address and indexes, which are not for visitors.
     logging.getLogger("uvicorn.error").warning("%s", error)
-    return _answer(request, 503, _UNAVAILABLE, {"Retry-After": "5"})
+    return _answer(
+        request,
+        503,
+        _UNAVAILABLE if isinstance(error, EngineUnavailableError) else _REFUSED,
+        {"Retry-After": "5"},
+    )
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -74,7 +74,7 @@ _templates.globals.update(static=_versioned, parameters=links.parameters, PAGE_S
 
 
 def links_of(request: Request, library: Library) -> links.Links:
-    return links.Links(site_of(request).base, library.name)
+    return links.Links(f"{site_of(request).base}/libraries/{library.name}")
 
 
 def here(request: Request) -> str:

@@ -1,11 +1,11 @@
-"""Put what the model says beside what the catalog holds, for catalogers and for the public."""
+"""Put what the model says beside what the catalog holds."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
-from indexer.errors import NotTrainedError
+from indexer.errors import NotTrainedError, StoredDataError
 from indexer.options import MOST_SUGGESTIONS, SuggestOptions
 from indexer.search import finding
 from indexer.search.catalog import Catalog
@@ -19,7 +19,10 @@ from indexer.workflows.suggest import suggest
 def similar_records(store: Store, record_id: str, limit: int) -> list[PublicRecord]:
     catalog = Catalog(store)
     record = catalog.one(record_id)
-    return finding.similar(catalog, record, strong_words(store, record) if catalog.state.model else (), limit)
+    words: Sequence[str] = ()
+    with suppress(NotTrainedError, StoredDataError):  # patrons can do without a model
+        words = strong_words(store, record)
+    return finding.similar(catalog, record, words, limit)
 
 
 def review_sheet(store: Store, record_id: str, limit: int) -> ReviewSheet:
