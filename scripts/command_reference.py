@@ -64,7 +64,8 @@ def _command(parent: click.Context, name: str) -> Iterator[str]:
 
 
 def _options(context: click.Context, everywhere: bool) -> str:
-    options = (option for option in context.command.params if (option.name in _EVERYWHERE) == everywhere)
+    options = [each for each in context.command.params if isinstance(each, click.Option)]
+    options = [option for option in options if (option.name in _EVERYWHERE) == everywhere]
     records = filter(None, (option.get_help_record(context) for option in options))
     rows = [f"| `{_cell(names)}` | {_cell(text)} |" for names, text in records]
     return "\n".join(["| Option | Meaning |", "| --- | --- |", *rows]) if rows else ""

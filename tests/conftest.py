@@ -1,6 +1,7 @@
 """Fixtures for all tests: one real OpenSearch node, and libraries that are deleted afterwards."""
 
 import os
+import signal
 import socket
 import uuid
 from contextlib import ExitStack, suppress
@@ -35,6 +36,8 @@ def pytest_configure():
         if name not in ("CATALOGIST_TEST_URL", "CATALOGIST_CACHE", "CATALOGIST_CHROMIUM"):
             del os.environ[name]
     os.environ["CATALOGIST_DEBUG"] = "1"
+    # A run that is told to stop ends as after Ctrl-C, so that its nodes are stopped too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(config, items):

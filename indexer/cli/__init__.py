@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from indexer.cli.common import Session, add_engine_options
+from indexer.cli.output import printable
 from indexer.errors import CatalogistError
 
 # For each heading of the help: name -> ("module:function" in this package, summary).
@@ -95,7 +96,7 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
         except CatalogistError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(str(error))) from error
         except BrokenPipeError:
             # The reader has what it wanted. Python flushes once more at exit, so that must go nowhere.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -106,7 +107,7 @@ class _Commands(click.Group):
         except Exception as error:
             if os.environ.get("CATALOGIST_DEBUG") and not isinstance(error, OSError):
                 raise
-            raise click.ClickException(_explain(error)) from error
+            raise click.ClickException(printable(_explain(error))) from error
 
 
 def _explain(error: Exception) -> str:

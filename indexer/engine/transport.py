@@ -53,10 +53,10 @@ class Transport:
         """The status and decoded answer. `once` is for a request that must not be carried out twice."""
         backoff = Backoff(0 if once else self._patience)
         time_outs = 0
+        failed: set[str] = set()
         while True:
             nodes = self._connect()
-            candidates = self._alive(nodes) or list(nodes)
-            url = candidates[next(self._turn) % len(candidates)]
+            url = self._choose([url for url in nodes if url not in failed])
             try:
                 status, _, text = nodes[url].perform_request(
                     method, target, body=body, ignore=_EVERY_STATUS, headers={"content-type": content_type}
@@ -69,9 +69,12 @@ class Transport:
                 never_sent = isinstance(cause, ConnectTimeoutError)
                 if time_outs == _TIME_OUTS or (once and not never_sent):
                     raise failure from None
-                if not self._alive(nodes):
-                    # Located afresh, since a local node's port may go to another program once it has stopped.
-                    self._nodes = None
+                failed.add(url)
+                if failed >= nodes.keys():
+                    failed.clear()
+                    if not isinstance(cause, ReadTimeoutError):
+                        # Located afresh: once a local node has stopped, its port may go to another program.
+                        self._nodes = None
                     # A connection that timed out has had its wait already.
                     backoff.wait(failure, 0 if type(cause) is ConnectTimeoutError else BRIEFLY)
                 continue
@@ -89,9 +92,10 @@ class Transport:
                 self._nodes = {url: _connection(url, access) for url in access.urls}
             return self._nodes
 
-    def _alive(self, urls: Iterable[str]) -> list[str]:
+    def _choose(self, urls: list[str]) -> str:
         now = time.monotonic()
-        return [url for url in urls if self._dead_until.get(url, 0) <= now]
+        candidates = [url for url in urls if self._dead_until.get(url, 0) <= now] or urls
+        return candidates[next(self._turn) % len(candidates)]
 
     def _unreachable(self, urls: Iterable[str], error: Any) -> EngineUnavailableError:
         where = f"The engine at {', '.join(urls)}"
