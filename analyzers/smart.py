@@ -17,7 +17,7 @@ def smart_weights(counts: Matrix, idf: Array, letters: str) -> Matrix:
     The first letter is for a count f: n is f, b is 1, l is 1 + ln f, and a is ½ + ½ f / the text's highest.
     The second is t to multiply by idf, and the third is c to scale each text to length 1; n does neither.
     """
-    frequency, rarity, length = letters
+    frequency, rarity, length = tuple(letters)
     values = counts.data
     if frequency == "b":
         values = np.ones_like(values)

@@ -97,7 +97,7 @@ class ItemsetsResult:
     frequent: tuple[int, ...]
     """How many itemsets of each size are frequent."""
     measures: Mapping[str, float]
-    """rho, P, R, P*, R*, the means of either two, and nDCG@10."""
+    """rho, P, R, P*, R*, the means of either two, F1 and nDCG@10."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,6 @@ class ItemsetsSweep:
     """Those with `min_records` or more training records. No other is assigned or counted."""
     results: tuple[ItemsetsResult, ...]
     best: ItemsetsResult
-    """The itemsets setting with the highest mean of P and R."""
+    """The itemsets setting with the highest F1 of P and R."""
     details: tuple[Evaluation, ...]
     """Of the best setting, and of the fusion."""

@@ -16,6 +16,7 @@ PAPER_CUTS = tuple(tenths / 10 for tenths in range(10))
 METHODS = ("fusion", "expnet", "wbm", "llsf", "itemsets")
 MOST_SUGGESTIONS = 1000
 USUAL_FREQUENCIES = (0.006, 0.021)
+USUAL_MIN_RECORDS = 10
 _LARGEST_ITEMSET = 50
 _MOST_KEPT = 2000
 _WEIGHTING = re.compile(r"[nbla][nt][nc](\.[nbla][nt][nc])?")
@@ -70,8 +71,8 @@ class ItemsetOptions:
     weight_factors: tuple[float, ...] = (10, 1)
     theta: float = 0.75
     """A category is assigned if it scores at least this share of the record's best."""
-    min_records: int = 3
-    """Smaller categories get no itemsets."""
+    min_records: int | None = None
+    """Smaller categories get no itemsets. None is `USUAL_MIN_RECORDS`, or less where most are smaller."""
 
     def __post_init__(self) -> None:
         require(
@@ -99,7 +100,10 @@ class ItemsetOptions:
         require(
             0 < self.theta <= 1, "Theta is a share of the best score, above 0 and at most 1, such as 0.75."
         )
-        require(self.min_records >= 1, "The least records in a category must be 1 or more.")
+        require(
+            self.min_records is None or self.min_records >= 1,
+            "The least records in a category must be 1 or more.",
+        )
 
     @property
     def largest(self) -> int:
@@ -125,8 +129,8 @@ class TrainOptions:
     """Further fields of the source that count as evidence."""
     max_records: int = 750_000
     """With more categorized records than this, a sample is trained on."""
-    cut: Threshold | None = None
-    """Which words are stopped. None leaves the choice of a strength to held-out records."""
+    cut: Threshold | Literal["standard"] | None = None
+    """`standard` stops the listed words alone. None leaves the choice of a strength to held-out records."""
     cosine: float | None = None
     """Records above this cosine are related. None takes the closest, `related` for each record."""
     related: float = 10
@@ -143,7 +147,7 @@ class TrainOptions:
     def __post_init__(self) -> None:
         require(0 < self.precision <= 1, "The precision must be above 0 and at most 1, such as 0.8.")
         require(self.max_records >= 100, "Training needs room for at least 100 records.")
-        if self.cut is not None:
+        if self.cut is not None and self.cut != "standard":
             _check_cut(self.cut)
         require(self.cosine is None or 0 < self.cosine < 1, "The cosine must be between 0 and 1.")
         require(0 < self.related <= 100, "Related records must be above 0 and at most 100 for each record.")

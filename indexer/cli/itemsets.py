@@ -1,7 +1,7 @@
 """`itemsets` and `itemsets sweep`."""
 
 from dataclasses import asdict
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -40,8 +40,6 @@ def itemsets() -> None:
 
 
 def _print_overview(rules: "Iterable[Rule]") -> None:
-    from itertools import groupby
-
     groups = groupby(rules, lambda rule: (rule.category, rule.label, rule.category_records))
     rows = (
         {
@@ -85,7 +83,7 @@ def show(library: "Library", category: str, size: int | None, limit: int | None,
                 "records with": " + ".join(rule.words),
                 "have the category": f"{rule.in_category:,} of {rule.records:,}",
                 "share": f"{rule.in_category / rule.records:.0%}",
-                "weight": f"{rule.weight:.6f}",
+                "weight": f"{rule.weight:#.4g}",
             }
             for rule in rules
         )

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from indexer.cli.common import Function
-from indexer.options import ItemsetOptions, Threshold
+from indexer.options import USUAL_MIN_RECORDS, ItemsetOptions, Threshold
 
 
 def all_of(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
@@ -26,7 +26,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None and value != ()}
 
 
-class Parsed(click.ParamType):
+class Parsed(click.ParamType):  # type: ignore[type-arg]  # not generic in every supported click
     """A value that a function reads, or several with commas between them."""
 
     name = "value"
@@ -150,7 +150,7 @@ def itemset_options(function: Function) -> Function:
             type=click.IntRange(1),
             metavar="N",
             help="Itemsets: the least records in a category. "
-            f"[default: {ItemsetOptions.min_records}; in a sweep, up to 50]",
+            f"[default: up to {USUAL_MIN_RECORDS}; in a sweep, up to 50]",
         ),
     )(function)
 

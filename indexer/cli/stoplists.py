@@ -45,7 +45,9 @@ def show(library: "Library", words: tuple[str, ...], output_format: str, **optio
     word of the same frequency would hardly exceed.
     """
     shortened = output_format == "table" and not (options["limit"] or words)
-    found = list(library.word_strengths(*words, **options | ({"limit": _TABLE_WORDS} if shortened else {})))
+    if shortened:
+        options["limit"] = _TABLE_WORDS
+    found = list(library.word_strengths(*words, **options))
     if output_format == "table":
         click.echo("\n".join(map(cut_line, library.training_report().cuts)) + "\n")
     print_rows(found, output_format)

@@ -103,10 +103,13 @@ def print_training_report(report: "TrainingReport", output_format: str = "table"
 @training_options
 @click.option(
     "--cut",
-    type=Parsed(parse_cut, "a strength from 0 to below 1, or chance"),
+    type=Parsed(
+        lambda text: text if text == "standard" else parse_cut(text),
+        "a strength from 0 to below 1, chance or standard",
+    ),
     metavar="S",
-    help="Stop words of strength up to S; `chance` stops those that a random word could match. "
-    "[default: chosen on held-out records]",
+    help="Stop words of strength up to S; `chance` stops those that a random word could match, and "
+    "`standard` only the listed ones. [default: chosen on held-out records]",
 )
 @word_options
 @itemset_options

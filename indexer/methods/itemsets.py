@@ -33,7 +33,7 @@ from analyzers.vectors import in_columns
 from indexer.errors import InputError
 from indexer.methods.apriori import Level, Limits, frequent_itemsets, holding
 from indexer.methods.base import Batch, Hit, Ranker, TrainingSet
-from indexer.options import USUAL_FREQUENCIES, ItemsetOptions
+from indexer.options import USUAL_FREQUENCIES, USUAL_MIN_RECORDS, ItemsetOptions
 from indexer.ranking import Ranking
 from indexer.suggestions import Reasons
 
@@ -55,6 +55,16 @@ def records_in_both(weights: Array, holders: Array, sizes: Array) -> Array:
     odds = weights.astype(np.float64) * sizes
     in_both: Array = np.rint(odds * (1 + holders) / (1 + odds))
     return in_both
+
+
+def fitting_min_records(sizes: Array, wanted: int) -> int:
+    """`wanted`, or less if the categories of that size hold under half of what people assigned.
+
+    The weight divides by a category's size, so the chance words of a tiny one outweigh a large one's best.
+    """
+    return next(
+        (least for least in range(wanted, 1, -1) if 2 * sizes[sizes >= least].sum() >= sizes.sum()), 1
+    )
 
 
 def within_theta(scores: Matrix, theta: float) -> Array:
@@ -189,7 +199,8 @@ class Itemsets:
     def train(self, training: TrainingSet) -> ItemsetsRanker:
         options, texts = self.options, training.batch.vectors.texts
         mined = training.batch.once(("itemsets", options.min_frequencies), lambda: self._mine(texts))
-        large = (training.sizes >= options.min_records)[training.categories.indices]
+        min_records = options.min_records or fitting_min_records(training.sizes, USUAL_MIN_RECORDS)
+        large = (training.sizes >= min_records)[training.categories.indices]
         members = transposed(where(training.categories, large))
         itemsets, holders, weights = [], [], []
         for level, records_of, kept in zip(mined.levels, mined.records_of, options.kept_by_size, strict=True):

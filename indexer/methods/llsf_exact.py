@@ -78,10 +78,8 @@ class ExactLlsf:
             side = transposed(terms[:, used])
             after = side @ categories
         squares, basis = eigh(_inner_products(side).T, overwrite_a=True, check_finite=False)
-        kept = min(
-            np.count_nonzero(squares > _NEGLIGIBLE * squares.max(initial=0)), self.rank or len(squares)
-        )
-        first = len(squares) - kept
+        zeros = int(np.count_nonzero(squares <= _NEGLIGIBLE * squares.max(initial=0)))
+        first = max(zeros, len(squares) - self.rank if self.rank else 0)  # they ascend
         return ExactLlsfRanker(before, basis[:, first:], 1 / (squares[first:] + self.ridge), after)
 
 

@@ -98,7 +98,7 @@ def cut_ratios(results: Sequence[CutResult]) -> Picture:
     axes.plot(*_ladder(own, range(len(own)), "occurrence_cut"), "s--", color=_GREY, label="Occurrences")
     axes.set_ylim(-0.03, 1.03)
     return _picture(
-        axes, "Cut ratios", "They fall again where many records would be emptied, and take a milder list."
+        axes, "Cut ratios", "They level off where records would be emptied, and so take a milder list."
     )
 
 

@@ -15,6 +15,7 @@ _MEASURES = {
     "R*": "R*: refined recall",
     "mean": "Mean of P and R",
     "mean*": "Mean of P* and R*",
+    "f1": "F1 of P and R",
 }
 
 
@@ -56,7 +57,7 @@ def itemsets_summary(sweep: ItemsetsSweep) -> list[str]:
     return [
         _records(sweep.split),
         f"Only the {sweep.categories:,} categories with {sweep.min_records:,} or more records count. "
-        f"Setting {sweep.best.column} has the best mean of P and R among the itemsets.",
+        f"Setting {sweep.best.column} has the best F1 among the itemsets.",
     ]
 
 

@@ -20,7 +20,7 @@ def asked_records(
     on_refusal: OnRefusal | None,
 ) -> Iterator[Record]:
     """The sources' records. Their categories are read as the library's were. Refusals are warned of."""
-    if reading.categories and not reading.subjects:
+    if not reading.subjects:
         reading = replace(reading, subjects=store.state().subjects)
     for item in read_sources(sources, reading, reporter, {}):
         if isinstance(item, Record):

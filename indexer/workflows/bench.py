@@ -120,7 +120,7 @@ def confidences_for(method: str, scores: Matrix, truth: Matrix) -> Matrix:
 
 
 def _taken(records: Sequence[Record], wanted: Array) -> list[Record]:
-    return [records[at] for at in np.flatnonzero(wanted)]
+    return [records[at] for at in np.flatnonzero(wanted).tolist()]
 
 
 def _check_enough(store: Store, study: Study) -> None:

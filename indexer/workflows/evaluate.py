@@ -119,7 +119,7 @@ def evaluation_of(
     ).T.tolist()
     categories = [
         CategoryResult(ids[c], labels[c], int(relevant[c]), int(assigned[c]), int(right[c]), *shares[c])
-        for c in np.flatnonzero(relevant + assigned)
+        for c in np.flatnonzero(relevant + assigned).tolist()
     ]
     thresholds, reaching, found = precision_curve(trial.suggested.data, trial.right)
     points = np.unique(found.searchsorted(np.linspace(0, found.max(initial=0), _CURVE_POINTS)))[: len(found)]

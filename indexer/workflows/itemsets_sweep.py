@@ -9,10 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from analyzers.sparse import Array, Matrix, pick, places, row_lengths, stacked, take_rows, where
 from indexer.errors import InputError
-from indexer.evaluation.measures import Trial, measures
+from indexer.evaluation.measures import Trial, measures, ratio
 from indexer.experiments import ItemsetsResult, ItemsetsSweep
 from indexer.methods.fusion import FUSION
-from indexer.methods.itemsets import Itemsets, within_theta
+from indexer.methods.itemsets import Itemsets, fitting_min_records, within_theta
 from indexer.options import ItemsetOptions, TrainOptions
 from indexer.progress import Reporter
 from indexer.records import Record
@@ -37,15 +37,13 @@ def paper_settings(min_records: int) -> Iterator[ItemsetOptions]:
 
 
 def _usual_min_records(sizes: Array, reporter: Reporter) -> int:
-    """The paper's 50, unless that would leave out over half of what people assigned."""
-    ranked = np.sort(sizes)[::-1]
-    middle = int(ranked[ranked.cumsum().searchsorted(ranked.sum() / 2)])
-    if middle < PAPER_MIN_RECORDS:
+    least = fitting_min_records(sizes, PAPER_MIN_RECORDS)
+    if least < PAPER_MIN_RECORDS:
         reporter.notice(
-            f"Too few categories have the paper's {PAPER_MIN_RECORDS} records, so those with {middle} "
+            f"Too few categories have the paper's {PAPER_MIN_RECORDS} records, so those with {least} "
             "or more are used. --min-records sets this."
         )
-    return min(middle, PAPER_MIN_RECORDS)
+    return least
 
 
 def _figures(trial: Trial) -> dict[str, float]:
@@ -54,6 +52,7 @@ def _figures(trial: Trial) -> dict[str, float]:
         **{name: found[name] for name in ("rho", "P", "R", "P*", "R*")},
         "mean": round((found["P"] + found["R"]) / 2, 4),
         "mean*": round((found["P*"] + found["R*"]) / 2, 4),
+        "f1": round(float(ratio(2 * found["P"] * found["R"], found["P"] + found["R"])), 4),
         "ndcg@10": found["ndcg@10"],
     }
 
@@ -125,7 +124,8 @@ def sweep_itemsets(
                 ItemsetsResult(column, setting, ranker.frequencies, ranker.frequent, _figures(trials[column]))
             )
     results.sort(key=lambda result: result.column == "own")
-    best = max(results, key=lambda result: result.measures["mean"])
+    # The paper's plain mean would favour a low θ, which buys recall by assigning nearly everything.
+    best = max(results, key=lambda result: result.measures["f1"])
     scores = trials[best.column].suggested
     assigned = trials[best.column].chosen[places(scores) < STORED_SUGGESTIONS]
     details = [

@@ -74,8 +74,8 @@ def _check_enough(store: Store, study: Study) -> None:
 def _stoplists(study: Study, held_out: Sequence[int]) -> tuple[dict[str, WordTable], dict[str, Stoplist]]:
     options, texts, tables, stoplists = study.options, study.vectors.texts, {}, {}
     for language, mild in study.reader.analysis.standard.items():
-        threshold = options.cut
-        if threshold is None and held_out:
+        threshold = None if options.cut == "standard" else options.cut
+        if options.cut is None and held_out:
             threshold = choose_cut(study.training, held_out, language, texts, study.related(language))
         tables[language] = study.word_table(language)
         stoplists[language] = Stoplist.cut(tables[language], threshold, mild, listed_words(options.protect))
