@@ -18,7 +18,7 @@ _YEAR = re.compile(r"(?<!\d)(1\d{3}|2[01]\d\d)(?:[01]\d[0-3]\d\d*)?(?!\d)")
 _GROUPED_YEAR = re.compile(r"([12])[,.' \xa0\u202f](\d{3})(?:[.,]0+)?")
 _DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "on", "ja", "wahr", "oui", "vrai", "suppressed", "hidden"}
-_NO = {"", "false", "f", "no", "n", "0", "0.0", "off", "nein", "falsch", "non", "faux"}
+NO_WORDS = {"", "false", "f", "no", "n", "0", "0.0", "off", "nein", "falsch", "non", "faux"}
 _DAY_NUMBERS = range(22_000, 60_000)  # a spreadsheet's dates from 1960 on, where it has lost their format
 _TITLE_LENGTH = 300
 _encode = msgspec.json.Encoder().encode
@@ -132,7 +132,7 @@ def _language(spelling: str) -> str:
 
 def _flag(value: object, name: str) -> bool:
     word = "" if value is None else str(value).strip().lower()
-    if word not in _YES and word not in _NO:
+    if word not in _YES and word not in NO_WORDS:
         raise InputError(f'its "{name}" is "{word[:40]}", and must be true or false')
     return word in _YES
 

@@ -22,7 +22,9 @@ _MORE_ABSTRACT = re.compile(r"abstract \d+")
 def to_row(record: Record) -> dict[str, str | int]:
     machine = record.machine_categories
     values: dict[str, Any] = {
-        "category_labels": [record.labels.get(name, name) for name in record.categories if record.labels],
+        "category_labels": [
+            _labelled(name, record.labels[name]) for name in record.categories if name in record.labels
+        ],
         "machine_categories": [category.id for category in machine],
         "machine_labels": [category.label for category in machine],
         "machine_confidences": [f"{category.confidence:.3f}" for category in machine],
@@ -35,6 +37,11 @@ def to_row(record: Record) -> dict[str, str | int]:
         taken = name in _MACHINE or _MORE_ABSTRACT.fullmatch(name)
         row[f"source_{name}" if taken else extra_name(name)] = str(_cell(value))
     return row
+
+
+def _labelled(category: str, label: str) -> str:
+    """A label names its category, so that it cannot pass to another when someone edits `categories`."""
+    return label if label == category else f"{label} [{category}]"
 
 
 def _cell(value: Any) -> str | int:
@@ -58,5 +65,9 @@ def amend(fields: dict[str, Any], extra: dict[str, Any], row: dict[str, str]) ->
     for name in (*_MACHINE, "category_labels"):
         extra.pop(extra_name(name), None)
     labels = split_cell(row.get("category_labels", ""), "category_labels")
-    if len(labels) == len(fields["categories"]):
-        fields["labels"] = dict(zip(fields["categories"], labels, strict=True))
+    fields["labels"] = {
+        category: label.removesuffix(f" [{category}]")
+        for category in fields["categories"]
+        for label in labels
+        if label == category or label.endswith(f" [{category}]")
+    }

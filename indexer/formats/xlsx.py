@@ -41,7 +41,7 @@ class _Texts:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._ends = array("Q", [0])
+        self._ends = array("I", [0])  # enough for the largest workbook that is read
 
     def load(self, xml: IO[bytes]) -> None:
         events = iterparse(xml, ("start", "end"))

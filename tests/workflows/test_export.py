@@ -85,6 +85,15 @@ def test_spreadsheet_cells_stay_text(library, tmp_path):
         assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
 
 
+def test_an_edited_category_does_not_take_the_old_ones_label(library, new_library, tmp_path):
+    path = tmp_path / "out.csv"
+    library.export(path)
+    path.write_text(path.read_text().replace(",gnd:4000001-1,Bienen", ",Wasps,Bienen"))
+    other = new_library()
+    other.ingest(path)
+    assert other.vocabulary()["Wasps"].label == "Wasps"
+
+
 def test_since(new_library, cli):
     library = new_library()
     library.ingest(RECORDS)
