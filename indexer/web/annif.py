@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
 from analyzers.languages import language_code, language_shares
-from indexer.errors import InputError, NotFoundError, StoredDataError
+from indexer.errors import CatalogistError, InputError
 from indexer.formats.json_form import extra_name, from_json
 from indexer.formats.typed import text_record
 from indexer.library import Library
@@ -163,11 +163,13 @@ def annif_info(request: Request) -> schemas.ApiInfo:
 
 @router.get("/projects")
 def annif_projects(request: Request) -> schemas.Projects:
-    """Every library. One that is just being deleted, or that this release cannot read, is left out."""
+    """Every library. One that cannot be read, as when it is just being deleted, is left out."""
     site, projects = site_of(request), []
     for name in site.connection.libraries():
-        with suppress(NotFoundError, StoredDataError):
+        try:
             projects.append(_project(site.library(name)))
+        except CatalogistError:
+            site.connection.ping()  # an engine that is down is an error, not a shorter list
     return schemas.Projects(projects=projects)
 
 

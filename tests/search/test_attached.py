@@ -82,7 +82,7 @@ def test_facets_filters_and_sorting_use_the_owners_mapping(library):
     assert ids(library, year_from=1975, year_to=1975) == ["2"]
     assert ids(library, sort="title") == ids(library, sort="newest") == ["2", "1"]
     assert [record.id for record in library.similar_records("1")] == ["2"]
-    assert library.search("swiming eeels").spelling == "swiming eels"
+    assert library.search("swiming eeels").spelling == "swimming eels"
 
 
 def test_a_review_changes_what_a_category_finds(library):
