@@ -117,10 +117,10 @@ def places(matrix: Matrix) -> Array:
     return place
 
 
-def cutoff(keys: Array, count: int, wanted: int) -> int:
-    """A number that exactly `wanted` of the first `count` keys reach. Keys are distinct and not negative.
+def cutoff(keys: Array, count: int, wanted: int, slack: int) -> int:
+    """A number that `wanted` of the first `count` keys reach, or up to `slack` fewer.
 
-    It bisects on the value: counting is vectorized, and so beats a heap or a partition.
+    Keys are distinct and not negative. It bisects on the value: counting is vectorized, and so beats a heap.
     """
     if count <= wanted:
         return 0
@@ -132,7 +132,7 @@ def cutoff(keys: Array, count: int, wanted: int) -> int:
         reaching = 0
         for at in range(count):
             reaching += keys[at] >= middle
-        if reaching == wanted or middle == low:
+        if wanted - slack <= reaching <= wanted or middle == low:
             return middle  # type: ignore[no-any-return]
         if reaching > wanted:
             low = middle
@@ -170,7 +170,7 @@ def _top_product(
             keys[positive] = np.int64(bits[column]) << 32 | (LAST_COLUMN - np.int64(column))
             positive += bits[column] > 0
             sums[column], seen[column] = 0, 0
-        least, first = cutoff(keys, positive, wanted), written
+        least, first = cutoff(keys, positive, wanted, 0), written
         for at in range(positive):
             columns[written], values[written] = LAST_COLUMN - (keys[at] & LAST_COLUMN), keys[at] >> 32
             written += keys[at] >= least
@@ -221,6 +221,8 @@ def top_product(a: Matrix, b: Matrix, wanted: int) -> Matrix:
     """The largest positive entries of each row of `a @ b`, in no order. Of equal ones, the first columns."""
     width = b.shape[1]
     wanted = min(wanted, width)
+    if not wanted:  # the kernel has no cutoff above the largest key
+        return csr_array((a.shape[0], width), dtype=np.float32)
     (a_starts, *a_entries), b_arrays = kernel_arrays(a), kernel_arrays(b)
     sample = a.indices[:100_000]
     loop = TOP_PRODUCT.for_steps(2 * int((b.indptr[sample + 1] - b.indptr[sample]).sum()) + a.nnz)
