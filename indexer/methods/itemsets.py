@@ -58,13 +58,12 @@ def records_in_both(weights: Array, holders: Array, sizes: Array) -> Array:
 
 
 def fitting_min_records(sizes: Array, wanted: int) -> int:
-    """`wanted`, or less if the categories of that size hold under half of what people assigned.
+    """`wanted`, but at most half the size of the category that the median assignment goes to.
 
     The weight divides by a category's size, so the chance words of a tiny one outweigh a large one's best.
     """
-    return next(
-        (least for least in range(wanted, 1, -1) if 2 * sizes[sizes >= least].sum() >= sizes.sum()), 1
-    )
+    usual = np.median(sizes.repeat(sizes.astype(int))) if sizes.any() else 1
+    return min(wanted, ceil(usual / 2))
 
 
 def within_theta(scores: Matrix, theta: float) -> Array:

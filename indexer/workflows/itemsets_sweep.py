@@ -40,7 +40,7 @@ def _usual_min_records(sizes: Array, reporter: Reporter) -> int:
     least = fitting_min_records(sizes, PAPER_MIN_RECORDS)
     if least < PAPER_MIN_RECORDS:
         reporter.notice(
-            f"Too few categories have the paper's {PAPER_MIN_RECORDS} records, so those with {least} "
+            f"The categories are small for the paper's least of {PAPER_MIN_RECORDS} records, so those with {least} "
             "or more are used. --min-records sets this."
         )
     return least
