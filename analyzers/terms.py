@@ -1,5 +1,6 @@
 """Split, fold and stem text into terms."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -21,8 +22,12 @@ SNOWBALL = {
 
 _UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_RUN = regex.compile(rf"[[{_UNSPACED_SCRIPTS}]&&[\p{{L}}\p{{M}}]]+", regex.VERSION1)
-_WORD = regex.compile(WORD_PATTERN)
-_LETTERS = regex.compile(LETTERS_PATTERN)
+_MAY_BE_UNSPACED = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]")  # a much faster test
+_WORD_OR_LINE_END = {
+    True: regex.compile(WORD_PATTERN + r"|\n"),
+    False: regex.compile(LETTERS_PATTERN + r"|\n"),
+}
+LINE_END = "\n"
 
 
 def _character_pairs(run: "regex.Match[str]") -> str:
@@ -30,12 +35,22 @@ def _character_pairs(run: "regex.Match[str]") -> str:
     return " " + " ".join(text[at : at + 2] for at in range(max(len(text) - 1, 1))) + " "
 
 
-def spellings(text: str, digits: bool = True) -> list[str]:
-    """The words of a text as it spells them. Scripts without spaces give overlapping character pairs."""
+def words_and_line_ends(text: str, digits: bool = True) -> list[str]:
+    """The words of a text as it spells them, and its line ends.
+
+    Scripts without spaces give overlapping pairs of characters.
+    """
     if not text.isascii():
-        text = _UNSPACED_RUN.sub(_character_pairs, unicodedata.normalize("NFC", text).replace("\xad", ""))
-    found: list[str] = (_WORD if digits else _LETTERS).findall(text)
+        text = unicodedata.normalize("NFC", text).replace("\xad", "")
+        if _MAY_BE_UNSPACED.search(text):
+            text = _UNSPACED_RUN.sub(_character_pairs, text)
+    found: list[str] = _WORD_OR_LINE_END[digits].findall(text)
     return found
+
+
+def spellings(text: str, digits: bool = True) -> list[str]:
+    """The words of a text as it spells them."""
+    return words_and_line_ends(text.replace(LINE_END, " "), digits)
 
 
 def fold(text: str) -> str:

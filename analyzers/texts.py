@@ -5,14 +5,14 @@ so a model can look terms up in a memory-mapped array and need not load a dictio
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 
 from analyzers import terms
+from analyzers.numbering import numbered_words
 from analyzers.sparse import Array, Matrix, from_entries, from_rows, ranges, starts_of, where, with_values
 
 GRAM_LENGTH = 4
@@ -106,28 +106,31 @@ class Texts:
 
     @classmethod
     def analyze(cls, texts: Sequence[Text], analysis: Analysis) -> "Texts":
-        next_number: Callable[[], int] = count().__next__
-        numbers: dict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(next_number))
-        tokens: list[int] = []
-        bounds = [0]
-        for text in texts:
-            number = numbers[text.language].__getitem__
-            for part in (text.title, text.body):
-                if part:
-                    tokens.extend(map(number, terms.words(part, analysis.digits)))
-                bounds.append(len(tokens))
-        words, stems, languages = np.empty((3, next_number()), object)
-        standard = np.zeros(len(words), bool)
-        for language, numbered in numbers.items():
-            at, distinct = np.fromiter(numbered.values(), np.int64), list(numbered)
-            words[at], languages[at] = distinct, language
-            stems[at] = terms.stems(distinct, language) if analysis.stem else distinct
+        if not texts:
+            return cls.analyze([Text("")], analysis).take(np.empty(0, np.int64))
+        languages = [text.language for text in texts]
+        groups: defaultdict[str, list[int]] = defaultdict(list)
+        for row, language in enumerate(languages):
+            groups[language].append(row)
+        tokens, lengths = [], []
+        words, stems, word_languages, standard = list[str](), list[str](), list[str](), list[bool]()
+        for language, rows in groups.items():
+            parts = [part for row in rows for part in (texts[row].title, texts[row].body)]
+            own_tokens, own_lengths, distinct = numbered_words(parts, analysis.digits)
             listed = analysis.standard_sets.get(language, frozenset())
-            standard[at] = [word in listed for word in distinct]
-        return cls(
-            [text.language for text in texts], np.fromiter(tokens, np.int32, len(tokens)), np.array(bounds),
-            [text.facts for text in texts], words, stems, languages, standard, analysis,
+            tokens.append(own_tokens + np.int32(len(words)))
+            lengths.append(own_lengths)
+            words += distinct
+            stems += terms.stems(distinct, language) if analysis.stem else distinct
+            word_languages += [language] * len(distinct)
+            standard += map(listed.__contains__, distinct)
+        order = [row for rows in groups.values() for row in rows]
+        grouped = cls(
+            [languages[row] for row in order], np.concatenate(tokens), starts_of(np.concatenate(lengths)),
+            [texts[row].facts for row in order], np.array(words, object), np.array(stems, object),
+            np.array(word_languages, object), np.array(standard, bool), analysis,
         )  # fmt: skip
+        return grouped if len(groups) == 1 else grouped.take(np.argsort(order))
 
     def __len__(self) -> int:
         return len(self.languages)

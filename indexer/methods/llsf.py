@@ -79,7 +79,7 @@ def _solve(
                     count += 1
         duals[:count] = 0
         order, seed = np.arange(count), 1
-        for turn in range(passes):
+        for turn in range(passes if positives < _SMALL_CATEGORY else 2 * passes):
             # A small category's own records go first at the start: before them, no other has an error.
             first = positives if turn == 0 and positives < _SMALL_CATEGORY else 0
             for at in range(first + 1, count):
@@ -107,7 +107,7 @@ def _solve(
                 keys[used], signed[used] = size << 32 | np.int64(column), weights[column]
                 used += size != 0
                 weights[column] = 0
-        least, before = cutoff(keys, used, kept[category]), written
+        least, before = cutoff(keys, used, kept[category], kept[category] // 8), written
         for at in range(used):
             out_columns[written], out_values[written] = keys[at] & LAST_COLUMN, signed[at]
             written += keys[at] >= least
@@ -128,7 +128,8 @@ class Llsf:
 
     ridge: float = 0.4
     mass: float = 0.1
-    passes: int = 3
+    passes: int = 2
+    """Over a small category's records. A larger category gets twice as many."""
     weights_kept: float = 150
     """A category of n records keeps its largest `weights_kept × n^0.6` weights."""
 

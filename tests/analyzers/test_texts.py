@@ -6,11 +6,12 @@ from math import log
 import numpy as np
 import pytest
 import Stemmer
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from analyzers import terms
 from analyzers.languages import detect_language, language_code
+from analyzers.numbering import numbered_words
 from analyzers.standard import standard_words
 from analyzers.strings import Strings
 from analyzers.texts import Analysis, Text, Texts, keys_of
@@ -88,6 +89,19 @@ def test_stem_counts_match_counting_word_by_word(given_texts):
             if w not in ANALYSIS.standard[text.language]
         ]
         assert counted(analyzed.content_stems, row) == keyed(Counter(terms.stems(words, text.language)))
+
+
+@given(
+    st.lists(st.text("aB é\u0301-\n\xa0\x00图书Σ", max_size=30) | st.text(max_size=30), max_size=6),
+    st.booleans(),
+)
+@example([" ".join(f"w{number}" for number in range(3000)), "w7 w"], True)
+def test_numbered_words_are_each_text_s_words(parts, digits):
+    tokens, lengths, distinct = numbered_words(parts, digits)
+    expected = [terms.words(part, digits) for part in parts]
+    assert [distinct[token] for token in tokens] == [word for own in expected for word in own]
+    assert lengths.tolist() == list(map(len, expected))
+    assert len(set(distinct)) == len(distinct)
 
 
 def test_grams_and_pairs():

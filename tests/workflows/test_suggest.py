@@ -137,7 +137,8 @@ def test_the_command_writes_a_line_a_record_and_names_refused_ones(cli, sample_l
 def test_one_record_needs_no_compiler(sample_library):
     program = (
         "import sys; from indexer import Library; "
-        "print(next(Library(sys.argv[1]).suggest(text='telescopes')).suggestions[0].id, 'numba' in sys.modules)"
+        "(result,) = Library(sys.argv[1]).suggest(text='telescopes'); "
+        "print(result.suggestions[0].id, 'numba' in sys.modules)"
     )
     run = subprocess.run(
         [sys.executable, "-c", program, sample_library.name], capture_output=True, text=True, check=True
