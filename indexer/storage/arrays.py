@@ -6,7 +6,7 @@ import math
 import mmap
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -92,7 +92,7 @@ class ArrayFile:
     def open(self, packing: Packing) -> dict[str, NDArray[Any]]:
         """The arrays, mapped into memory. A missing or damaged file is fetched first."""
         if not self._is_whole(packing):
-            self._fetch(packing)
+            self._fetch_once(packing)
         with self._file.open("rb") as file:
             content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         return {
@@ -111,6 +111,16 @@ class ArrayFile:
                 write_checked(self._verified, signature)
                 return True
         return False
+
+    def _fetch_once(self, packing: Packing) -> None:
+        """Processes that each fetched a copy would map different files, and so not share their memory."""
+        from filelock import FileLock
+
+        with ExitStack() as held:
+            with suppress(OSError):  # writing then names the fault
+                held.enter_context(FileLock(self._file.with_name("lock")))
+            if not self._is_whole(packing):
+                self._fetch(packing)
 
     def _fetch(self, packing: Packing) -> None:
         with self._writing() as file:
