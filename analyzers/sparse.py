@@ -13,13 +13,18 @@ Matrix: TypeAlias = Any
 """A `scipy.sparse.csr_array`, which has no type annotations of its own."""
 
 _ROWS_AT_ONCE = 2048
+_EMPTY = csr_array((0, 0), dtype=np.float32)
 
 
 def from_rows(starts: Array, columns: Array, values: Array | None, width: int) -> Matrix:
     """The matrix whose row r has the entries `starts[r]:starts[r + 1]`; ones where `values` is None."""
-    data = np.ones(len(columns), np.float32) if values is None else values.astype(np.float32, copy=False)
-    parts = data, columns.astype(np.int32, copy=False), starts.astype(np.int32, copy=False)
-    return csr_array(parts, shape=(len(starts) - 1, width))
+    # The constructor's checks would be a third of the time for one record, and it copies a view of a mapped
+    # file, which processes could then no longer share.
+    matrix = csr_array.__new__(csr_array)
+    matrix.__dict__.update(_EMPTY.__dict__, _shape=(len(starts) - 1, int(width)))
+    matrix.data = np.ones(len(columns), np.float32) if values is None else np.asarray(values, np.float32)
+    matrix.indices, matrix.indptr = np.asarray(columns, np.int32), np.asarray(starts, np.int32)
+    return matrix
 
 
 def from_entries(rows: Array, columns: Array, values: Array | None, shape: tuple[int, int]) -> Matrix:

@@ -22,7 +22,7 @@ SNOWBALL = {
 
 _UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_RUN = regex.compile(rf"[[{_UNSPACED_SCRIPTS}]&&[\p{{L}}\p{{M}}]]+", regex.VERSION1)
-_MAY_BE_UNSPACED = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]")  # a much faster test
+_MAY_BE_UNSPACED = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]+")  # far faster to find
 _WORD_OR_LINE_END = {
     True: regex.compile(WORD_PATTERN + r"|\n"),
     False: regex.compile(LETTERS_PATTERN + r"|\n"),
@@ -42,8 +42,7 @@ def words_and_line_ends(text: str, digits: bool = True) -> list[str]:
     """
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\xad", "")
-        if _MAY_BE_UNSPACED.search(text):
-            text = _UNSPACED_RUN.sub(_character_pairs, text)
+        text = _MAY_BE_UNSPACED.sub(lambda run: _UNSPACED_RUN.sub(_character_pairs, run[0]), text)
     found: list[str] = _WORD_OR_LINE_END[digits].findall(text)
     return found
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from analyzers.sparse import Array
+from analyzers.sparse import Array, from_rows
 from indexer.errors import StoredDataError
 
 _KIND = "is"
@@ -56,10 +56,8 @@ def restore(description: Any, arrays: Mapping[str, Array], classes: Iterable[typ
         if part[_KIND] == "array":
             return np.asarray(arrays[part["name"]])
         if part[_KIND] == "matrix":
-            # The constructor would copy a view of a large file, and processes would no longer share it.
-            matrix = csr_array(tuple(part["shape"]))
-            matrix.data, matrix.indices, matrix.indptr = build(part["of"])
-            return matrix
+            values, columns, starts = build(part["of"])
+            return from_rows(starts, columns, values, part["shape"][1])
         if part[_KIND] == "mapping":
             return {key: build(each) for key, each in part["of"]}
         return known[part[_KIND]](**{name: build(each) for name, each in part["of"].items()})

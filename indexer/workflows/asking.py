@@ -21,7 +21,7 @@ def asked_records(
 ) -> Iterator[Record]:
     """The sources' records. Their categories are read as the library's were. Refusals are warned of."""
     if not reading.subjects:
-        reading = replace(reading, subjects=store.state().subjects)
+        reading = replace(reading, subjects=store.last_state().subjects)
     for item in read_sources(sources, reading, reporter, {}):
         if isinstance(item, Record):
             yield item
