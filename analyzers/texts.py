@@ -17,6 +17,7 @@ from analyzers.sparse import Array, Matrix, from_entries, from_rows, ranges, sta
 
 GRAM_LENGTH = 4
 _POWERS = np.cumprod(np.full(256, 0x9E3779B97F4A7C15, np.uint64))
+_OPENING = np.exp(-np.arange(60, dtype=np.float32) / 15)
 _PAIR_FACTOR = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -164,7 +165,12 @@ class Texts:
 
     @cached_property
     def token_weights(self) -> Array:
-        return np.where(self.in_title, np.float32(self.analysis.title_weight), np.float32(1))
+        """A title's words count `title_weight` times. With no title, the opening words stand in for one."""
+        extra = self.in_title.astype(np.float32)
+        starts, title_ends = self.starts[:-1], self.bounds[1::2]
+        opening = np.minimum(np.diff(self.starts), len(_OPENING)) * (title_ends == starts)
+        extra[ranges(starts, opening)] = _OPENING[ranges(np.zeros_like(starts), opening)]
+        return 1 + (self.analysis.title_weight - 1) * extra
 
     def count_words(self, weights: Array) -> Matrix:
         """(texts, words): the sum of a weight over each word's occurrences."""
@@ -172,7 +178,7 @@ class Texts:
 
     @cached_property
     def word_counts(self) -> Matrix:
-        """(texts, words), with a title's words counted `title_weight` times."""
+        """(texts, words), by `token_weights`."""
         return self.count_words(self.token_weights)
 
     @cached_property

@@ -7,7 +7,7 @@ from analyzers.sparse import Array, Matrix, from_entries, pair_products, row_len
 _FOLDS = 8
 _LARGEST_FOLD = 6000
 _ENOUGH_ASSIGNMENTS = 8000
-_ENOUGH_RECORDS = 1200
+_ENOUGH_RECORDS = 2500
 _SAME_TEXT = 0.97
 
 

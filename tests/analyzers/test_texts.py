@@ -81,6 +81,7 @@ def test_detection_falls_back_to_a_likely_language():
 
 @given(texts)
 def test_stem_counts_match_counting_word_by_word(given_texts):
+    given_texts = [text for text in given_texts if text.title]
     analyzed = Texts.analyze(given_texts, ANALYSIS)
     for row, text in enumerate(given_texts):
         words = [
@@ -104,18 +105,23 @@ def test_numbered_words_are_each_text_s_words(parts, digits):
     assert len(set(distinct)) == len(distinct)
 
 
+def test_with_no_title_the_opening_words_weigh_more():
+    weights = Texts.analyze([Text("a", "b c"), Text("", "d " * 100)], ANALYSIS).token_weights
+    assert weights[[0, 1, 2, 3, 18, 102]] == pytest.approx([3, 1, 1, 3, 1 + 2 / np.e, 1])
+
+
 def test_grams_and_pairs():
-    analyzed = Texts.analyze([Text("", "history of cats", "en"), Text("history", "cats", "en")], ANALYSIS)
+    analyzed = Texts.analyze([Text("The", "history of cats", "en"), Text("history", "cats", "en")], ANALYSIS)
     grams = analyzed.grams_of_words
-    assert grams.matrix.sum(1).tolist() == [6, 1, 3]  # <his hist isto stor tory ory>, <of>, <cat cats ats>
+    assert grams.matrix.sum(1).tolist() == [2, 6, 1, 3]  # <the the>, <his hist … ory>, <of>, <cat cats ats>
     assert analyzed.content_pairs.matrix.toarray().tolist() == [[1], [0]]  # no pair spans title and body
 
 
 def test_stem_weights_on_paper():
-    analyzed = Texts.analyze([Text("", "cat cat dog", "en"), Text("", "dog", "en")], ANALYSIS)
+    analyzed = Texts.analyze([Text("The", "cat cat dog", "en"), Text("The", "dog", "en")], ANALYSIS)
     cat, dog = log(3) * (1 + log(3 / 2)), log(2) * (1 + log(3 / 3))
     weights = Vectors(analyzed, Vectorizer.fit(analyzed)).stems.toarray()[0]
-    assert sorted(weights) == pytest.approx(np.array([dog, cat]) / np.hypot(cat, dog))
+    assert sorted(weights[weights > 0]) == pytest.approx(np.array([dog, cat]) / np.hypot(cat, dog))
 
 
 @given(texts.filter(bool), st.data())
