@@ -1,12 +1,12 @@
 """`suggest` and `evaluate`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from indexer.cli.common import exit_if_refused, library_argument, session
+from indexer.cli.common import Function, exit_if_refused, library_argument, session
 from indexer.cli.loading import method_option
 from indexer.cli.output import format_option, print_object, print_rows, printable
 from indexer.cli.parameters import report_option
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from indexer.suggestions import Reasons, RecordSuggestions, Suggestion
 
 _FILES = click.argument("files", nargs=-1, metavar="[FILE...]")
+
+
+def _limit_option(default: int, text: str) -> Callable[[Function], Function]:
+    limits = click.IntRange(1, MOST_SUGGESTIONS)
+    return click.option("--limit", type=limits, default=default, show_default=True, metavar="N", help=text)
 
 
 def _reason_lines(reasons: "Reasons") -> dict[str, str]:
@@ -90,14 +95,7 @@ def _watched(results: "Iterable[RecordSuggestions]", progress: bool) -> "Iterato
 @_FILES
 @click.option("--text", help="A title or an abstract, in place of a file.")
 @method_option
-@click.option(
-    "--limit",
-    type=click.IntRange(1, MOST_SUGGESTIONS),
-    default=10,
-    show_default=True,
-    metavar="N",
-    help="Suggestions for each record.",
-)
+@_limit_option(10, "Suggestions for each record.")
 @click.option("--explain", is_flag=True, help="Give the reasons for each suggestion.")
 @click.option(
     "--exclude", multiple=True, metavar="CATEGORY", help="Never suggest this category in this call."
@@ -136,14 +134,7 @@ def _print_evaluation(evaluation: "Evaluation", categories: int) -> None:
 @library_argument
 @_FILES
 @method_option
-@click.option(
-    "--limit",
-    type=click.IntRange(1, MOST_SUGGESTIONS),
-    default=20,
-    show_default=True,
-    metavar="N",
-    help="Suggestions measured for each record.",
-)
+@_limit_option(20, "Suggestions measured for each record.")
 @report_option
 @read_options
 @format_option()

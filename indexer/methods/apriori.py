@@ -152,7 +152,9 @@ def frequent_itemsets(terms: Matrix, leasts: Sequence[int], limits: Limits) -> t
     numbers[frequent[np.argsort(supports[frequent], kind="stable")]] = np.arange(count)
     items = with_values(in_columns(terms, numbers, count), None).sorted_indices()
     levels = [Level(np.arange(count, dtype=np.int32)[:, None], np.zeros(count, np.int32), items, leasts[0])]
-    for least in leasts[1:]:
-        spent = sum(level.held.nnz + _ITEMSET_COST * len(level.itemsets) for level in levels[1:])
-        levels.append(_next_level(levels[-1], items, least, Limits(limits.occurrences - spent, limits.steps)))
+    left = limits.occurrences
+    for size, least in enumerate(leasts[1:], 2):
+        room = left if size == len(leasts) else 3 * left // 4  # the larger sizes need some too
+        levels.append(_next_level(levels[-1], items, least, Limits(room, limits.steps)))
+        left -= levels[-1].held.nnz + _ITEMSET_COST * len(levels[-1].itemsets)
     return numbers, levels

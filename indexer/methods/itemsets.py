@@ -40,7 +40,7 @@ from indexer.suggestions import Reasons
 USUAL_LIMITS = Limits(occurrences=4_000_000, steps=100_000_000)
 """The default frequencies rise until mining is this cheap, since every model pays for it."""
 OUTER_LIMITS = Limits(occurrences=20_000_000, steps=2_000_000_000)
-"""Frequencies that a user sets are refused past these: about 0.6 GiB, and half a minute for each size."""
+"""Frequencies that a user sets are refused past these, which keep a large training under 3 GiB."""
 _REASON_ITEMSETS = 5
 
 

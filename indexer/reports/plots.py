@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -51,11 +52,9 @@ def _picture(axes: Axes, title: str, caption: str) -> Picture:
     return Picture(title, caption, f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}")
 
 
-def _line(
-    axes: Axes, method: str, x: Sequence[float], y: Sequence[float], markers: float | None = None
-) -> None:
+def _style(method: str) -> dict[str, Any]:
     colour, marker = _STYLES[method]
-    axes.plot(x, y, color=colour, marker=marker, markersize=4.5, markevery=markers, label=NAMES[method])
+    return {"color": colour, "marker": marker, "markersize": 4.5, "label": NAMES[method]}
 
 
 def _by_method(results: Sequence[CutResult]) -> dict[str, list[CutResult]]:
@@ -63,7 +62,7 @@ def _by_method(results: Sequence[CutResult]) -> dict[str, list[CutResult]]:
 
 
 def _stoplist_axes(results: Sequence[CutResult], y: str) -> Axes:
-    """A place for each stoplist. The line breaks before `chance`, which is no step of the ladder."""
+    """With a place for each stoplist."""
     axes = _axes("Stoplist, or threshold on word strength", y)
     names = [
         f"{name:g}" if isinstance(name, float) else name.replace("standard", "std.")
@@ -74,28 +73,27 @@ def _stoplist_axes(results: Sequence[CutResult], y: str) -> Axes:
     return axes
 
 
-def _ladder(results: Sequence[CutResult], x: Sequence[float], field: str) -> tuple[list[float], list[float]]:
-    """The points of a line, with a gap before the one for `chance`."""
-    points: list[tuple[float, float]] = []
-    for place, each in zip(x, results, strict=True):
-        points += [(place, float("nan"))] * (each.stoplist == "chance") + [(place, getattr(each, field))]
-    return [place for place, _ in points], [value for _, value in points]
+def _ladder(axes: Axes, results: Sequence[CutResult], x: Sequence[float], field: str, **style: Any) -> None:
+    """A line through the stoplists. `chance` is no step of the ladder, and gets a hollow mark of its own."""
+    y, steps = [getattr(each, field) for each in results], sum(each.stoplist != "chance" for each in results)
+    axes.plot(x[:steps], y[:steps], **style)
+    axes.plot(x[steps:], y[steps:], **style | {"label": None, "markersize": 9, "fillstyle": "none"})
 
 
 def precision_against_cut(results: Sequence[CutResult]) -> Picture:
     axes = _axes("Distinct words removed", "10-point average precision")
     for method, own in _by_method(results).items():
-        _line(axes, method, *_ladder(own, [each.unique_cut for each in own], "ap10"))
+        _ladder(axes, own, [each.unique_cut for each in own], "ap10", **_style(method))
     axes.set(xlim=(-0.02, 1.02), ylim=(0, 1.15 * max(0.01, *(each.ap10 for each in results))))
     axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    lone = " A mark off the line is the test against chance." * any(r.stoplist == "chance" for r in results)
+    lone = " A hollow mark is the test against chance." * any(r.stoplist == "chance" for r in results)
     return _picture(axes, "Precision against cut", f"Where a line is flat, the cut costs nothing.{lone}")
 
 
 def cut_ratios(results: Sequence[CutResult]) -> Picture:
     axes, own = _stoplist_axes(results, "Removed"), next(iter(_by_method(results).values()))
-    axes.plot(*_ladder(own, range(len(own)), "unique_cut"), "o-", color="black", label="Distinct words")
-    axes.plot(*_ladder(own, range(len(own)), "occurrence_cut"), "s--", color=_GREY, label="Occurrences")
+    _ladder(axes, own, range(len(own)), "unique_cut", marker="o", color="black", label="Distinct words")
+    _ladder(axes, own, range(len(own)), "occurrence_cut", marker="s", color=_GREY, label="Occurrences")
     axes.set_ylim(-0.03, 1.03)
     return _picture(
         axes, "Cut ratios", "They level off where records would be emptied, and so take a milder list."
@@ -106,9 +104,10 @@ def savings(results: Sequence[CutResult], cost: str) -> Picture:
     """`cost` is `time` or `memory`."""
     axes = _stoplist_axes(results, f"{cost.capitalize()} saved")
     for method, own in _by_method(results).items():
-        _line(axes, method, *_ladder(own, range(len(own)), f"{cost}_saving"))
+        _ladder(axes, own, range(len(own)), f"{cost}_saving", **_style(method))
     axes.set_ylim(top=1.03)
-    return _picture(axes, f"Savings in {cost}", "Measured, as a share of the cost with no stoplist.")
+    noise = " Other work on the machine disturbs it." * (cost == "time")
+    return _picture(axes, f"Savings in {cost}", f"Measured, as a share of the cost with no stoplist.{noise}")
 
 
 def itemsets_settings(results: Sequence[ItemsetsResult]) -> Picture:
@@ -129,7 +128,7 @@ def precision_against_recall(evaluations: Sequence[Evaluation]) -> Picture:
         # The first points rest on a handful of suggestions, and would draw a spike that means nothing.
         given = sum(category.records for category in each.categories)
         points = [(r, p) for _, p, r in each.precision_recall if r * given >= _FEW_SUGGESTIONS * p > 0]
-        _line(axes, each.method, [r for r, _ in points], [p for _, p in points], markers=0.15)
+        axes.plot([r for r, _ in points], [p for _, p in points], markevery=0.15, **_style(each.method))
         if each.measures["assigned_recall"]:
             point = each.measures["assigned_recall"], each.measures["assigned_precision"]
             axes.plot(*point, "*", markersize=15, color=_STYLES[each.method][0], markeredgecolor="white")
@@ -144,7 +143,7 @@ def calibration(evaluations: Sequence[Evaluation]) -> Picture:
     axes.plot([0, 1], [0, 1], ":", color=_GREY, label="Ideal")
     for each in evaluations:
         bins = [(claimed, right) for claimed, right, count in each.calibration if count >= _FEW_SUGGESTIONS]
-        _line(axes, each.method, [claimed for claimed, _ in bins], [right for _, right in bins])
+        axes.plot([claimed for claimed, _ in bins], [right for _, right in bins], **_style(each.method))
     axes.set(xlim=(0, 1.02), ylim=(0, 1.03))
     return _picture(
         axes,

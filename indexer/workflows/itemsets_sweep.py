@@ -40,8 +40,8 @@ def _usual_min_records(sizes: Array, reporter: Reporter) -> int:
     least = fitting_min_records(sizes, PAPER_MIN_RECORDS)
     if least < PAPER_MIN_RECORDS:
         reporter.notice(
-            f"The categories are small for the paper's least of {PAPER_MIN_RECORDS} records, so those with {least} "
-            "or more are used. --min-records sets this."
+            f"The categories are small for the paper's least of {PAPER_MIN_RECORDS} records, so those with "
+            f"{least} or more are used. --min-records sets this."
         )
     return least
 
