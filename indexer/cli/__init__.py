@@ -1,5 +1,6 @@
 """The `catalogist` command. A subcommand's module is imported only when that subcommand runs."""
 
+import gc
 import os
 import signal
 import sys
@@ -131,6 +132,8 @@ def _explain(error: Exception) -> str:
 def main(ctx: click.Context) -> None:
     """Give library records their subject categories, and make them searchable in OpenSearch."""
     ctx.ensure_object(Session)
+    # Loads make millions of objects and hardly a cycle, so Python's frequent collections only cost time.
+    gc.set_threshold(100_000, 20, 100)
     # The engine's deprecation notices are for its administrator, who has them in its log.
     warnings.filterwarnings("ignore", module="opensearchpy")
     # A service manager's request to stop is met like Ctrl-C, so that work is cleared away.
