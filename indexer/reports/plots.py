@@ -77,7 +77,8 @@ def _ladder(axes: Axes, results: Sequence[CutResult], x: Sequence[float], field:
     """A line through the stoplists. `chance` is no step of the ladder, and gets a hollow mark of its own."""
     y, steps = [getattr(each, field) for each in results], sum(each.stoplist != "chance" for each in results)
     axes.plot(x[:steps], y[:steps], **style)
-    axes.plot(x[steps:], y[steps:], **style | {"label": None, "markersize": 9, "fillstyle": "none"})
+    style.update(label=None, markersize=9, fillstyle="none")
+    axes.plot(x[steps:], y[steps:], **style)
 
 
 def precision_against_cut(results: Sequence[CutResult]) -> Picture:
