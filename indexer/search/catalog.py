@@ -1,5 +1,6 @@
 """A library as patrons see it at one moment: no suppressed record, and no field that is not public."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -22,6 +23,8 @@ from indexer.vocabulary import Vocabulary
 _names: WeakKeyDictionary[Vocabulary, CategoryNames] = WeakKeyDictionary()
 _trees: WeakKeyDictionary[Vocabulary, CategoryTree] = WeakKeyDictionary()
 _building = Lock()
+_own_fields: WeakKeyDictionary[Store, tuple[float, Fields]] = WeakKeyDictionary()
+_LARGE = 20_000
 
 
 def _authority_url(category_id: str) -> str:
@@ -42,9 +45,14 @@ class Catalog:
 
     @cached_property
     def fields(self) -> Fields:
-        if self.state.attachment is None:
-            return own_fields(self._store.engine, self.records.index)
-        return attached_fields(self._store.engine, self.state.attachment, self.state.public_fields)
+        if self.state.attachment is not None:
+            return attached_fields(self._store.engine, self.state.attachment, self.state.public_fields)
+        expires, fields = _own_fields.get(self._store, (0.0, None))
+        if fields is None or expires <= time.monotonic():
+            records, fields = own_fields(self._store.engine, self.records.index)
+            # A large library seldom gains a language, and then finds its first record a second late.
+            _own_fields[self._store] = (time.monotonic() + (records >= _LARGE), fields)
+        return fields
 
     @property
     def names(self) -> CategoryNames:

@@ -91,8 +91,8 @@ class Fields:
         return [name for name in (*self.categories, self.owners_categories) if name]
 
 
-def own_fields(engine: Engine, index: str) -> Fields:
-    """Only the fields of languages that records have. The engine caches their count between writes."""
+def own_fields(engine: Engine, index: str) -> tuple[int, Fields]:
+    """How many records there are, and the fields of the languages that they are in."""
     body = {"size": 0, "aggs": {"languages": {"terms": {"field": "language", "size": _MOST_LANGUAGES}}}}
     buckets = engine.search(index, body)["aggregations"]["languages"]["buckets"]
     languages = tuple(bucket["key"] for bucket in buckets)
@@ -100,7 +100,7 @@ def own_fields(engine: Engine, index: str) -> Fields:
     stemmed = {
         kind: [f"search.{part}.{kind}" for part in parts] for kind in ("title", "abstract", "subjects")
     }
-    return Fields(
+    return sum(bucket["doc_count"] for bucket in buckets), Fields(
         texts={**stemmed, "authors": ["search.authors"], "other": ["search.other"]},
         exact=["search.exact"],
         identifiers=["search.identifiers"],

@@ -1,8 +1,10 @@
 """The addresses of pages, and a search as the parameters of one. Any id or name can be part of an address."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
 from urllib.parse import quote, urlencode
 
 from starlette.datastructures import QueryParams
@@ -78,6 +80,20 @@ def narrowed(search: Search, facet: results.FacetName, value: str) -> dict[str, 
     return {"authors": (*search.authors, value)} if facet == "author" else {"language": value}
 
 
+@lru_cache(maxsize=20_000)
+def _escaped(name: str) -> str:
+    return quote(name, safe="")
+
+
+class Tag(NamedTuple):
+    """A record's category as a link."""
+
+    address: str
+    label: str
+    is_machine: bool
+    matches: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Links:
     """The pages of one library."""
@@ -105,7 +121,16 @@ class Links:
         return self.search(search, **changes)
 
     def category(self, category_id: str) -> str:
-        return f"{self.home}?category={quote(category_id, safe='')}"
+        return f"{self.home}?category={_escaped(category_id)}"
+
+    def tags(self, record: results.PublicRecord, matched: Collection[str] = ()) -> list[Tag]:
+        """Those that the query matches come first, so that a shortened list has them."""
+        labels = {**record.category_labels, **{each.id: each.label for each in record.machine_categories}}
+        tags = [
+            Tag(self.category(each), label, each not in record.category_labels, each in matched)
+            for each, label in labels.items()
+        ]
+        return sorted(tags, key=lambda tag: not tag.matches)
 
     def subject(self, heading: str) -> str:
         words = re.sub('["“”„«»]', " ", heading[:500])
@@ -113,4 +138,4 @@ class Links:
 
     def record(self, record_id: str, query: str = "") -> str:
         separator = "?id=" if _UNSAFE_IN_PATH.search(record_id) else "/"
-        return with_query(f"{self.home}/records{separator}{quote(record_id, safe='')}", query)
+        return with_query(f"{self.home}/records{separator}{_escaped(record_id)}", query)

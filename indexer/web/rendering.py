@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from indexer.web.site import site_of
 STATIC = Path(__file__).parent / "static"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TITLE_FROM_TEXT = 90
+_AUTHORS = 3
 
 
 def marked(passage: results.Passage) -> Markup:
@@ -35,6 +37,22 @@ def title_of(record: results.PublicRecord) -> str:
     if record.title or len(text) <= _TITLE_FROM_TEXT:
         return text
     return text[:_TITLE_FROM_TEXT].rsplit(" ", 1)[0] + " …"
+
+
+def byline(record: results.PublicRecord, marked_authors: Sequence[results.Passage] = ()) -> Markup:
+    """The first authors, the journal or publisher, and the year."""
+    names = (
+        map(marked, marked_authors[:_AUTHORS]) if marked_authors else map(escape, record.authors[:_AUTHORS])
+    )
+    authors = "; ".join(names) + (" and others" if record.authors[_AUTHORS:] else "")
+    line = " · ".join(
+        filter(None, (authors, escape(record.journal or record.publisher), str(record.year or "")))
+    )
+    return Markup(f'<p class="byline">{line}</p>' if line else "")
+
+
+def language_attributes(record: results.PublicRecord) -> Markup:
+    return Markup((f' lang="{escape(record.language)}"' if record.language else "") + ' dir="auto"')
 
 
 def item_link(record: results.PublicRecord) -> str:
@@ -64,6 +82,8 @@ _templates = jinja2.Environment(
 _templates.filters.update(
     marked=marked,
     title_of=title_of,
+    byline=byline,
+    language_attributes=language_attributes,
     item_link=item_link,
     language_name=results.language_name,
     number="{:,}".format,
