@@ -62,10 +62,8 @@ def compare(annif: Annif, catalogist: Catalogist, corpus: Corpus, first: bool) -
     theirs, ours = one_by_http(annif, corpus), one_by_http(catalogist, corpus)
     served = (f"{taken:.1f} ms, {memory:,.0f} MiB" for taken, memory in (theirs, ours))
     row(f"{corpus.name}: one record over HTTP", next(served), next(served), theirs[0] / ours[0])
-    row(
-        f"{corpus.name}: nDCG@10",
-        *(f"{corpus.score(each)['ndcg@10']:.3f}" for each in (their_suggestions, our_suggestions)),
-    )
+    scores = [f"{corpus.score(each)['ndcg@10']:.3f}" for each in (their_suggestions, our_suggestions)]
+    row(f"{corpus.name}: nDCG@10", scores[0], scores[1])
 
 
 def main() -> None:

@@ -26,6 +26,7 @@ ALLOWED_LOSS = 0.012
 """Of ExpNet's nDCG@10, against the standard list alone."""
 _TRIED_RECORDS = 2500
 _FEWEST_RECORDS = 20
+_ENOUGH_TO_GO_FURTHER = 100
 
 
 def related_in(
@@ -74,7 +75,7 @@ def choose_cut(
         return ndcg(Trial(best_first(stacked(scores)), truth))
 
     uncut, chosen = quality(-1), None
-    for threshold in THRESHOLDS:
+    for threshold in THRESHOLDS if truth.shape[0] >= _ENOUGH_TO_GO_FURTHER else THRESHOLDS[:1]:
         if not uncut or quality(threshold) < uncut - ALLOWED_LOSS:
             break
         chosen = threshold

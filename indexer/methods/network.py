@@ -12,6 +12,8 @@ from analyzers.sparse import Array
 
 _ROWS_AT_ONCE = 4096
 _PENALTY = 20
+_FEW_RIGHT = 400
+"""With fewer right candidates than this, the hidden layers are held back harder."""
 _RATE = 0.005
 _STEP_ROWS = 512
 _STEPS_AN_EPOCH = 40
@@ -99,6 +101,7 @@ def fit_network(
     size = min(_STEP_ROWS, rows)
     for held_back in (pulls.first, pulls.second, pulls.last, pulls.direct):
         held_back[:] = _PENALTY * size / rows
+    pulls.last[:] *= 1 + _FEW_RIGHT / (1 + right.sum())
     steps = max(_STEPS_AN_EPOCH * epochs, epochs * rows // size)
     order = np.concatenate([random.permutation(rows) for _ in range(steps * size // rows + 1)])
     for step in range(1, steps + 1):

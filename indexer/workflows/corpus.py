@@ -69,9 +69,14 @@ def _sample(store: Store, most_records: int, reporter: Reporter) -> tuple[list[t
             if category_key(record.id) in kept:
                 sample.append((arrival, record))
                 advance(1)
+    whole = int(smallest[chances >= 1].max(initial=0))
     reporter.notice(
         f"Training on a sample of {len(sample):,} of the {len(lengths):,} categorized records. "
-        f"Categories of up to {int(smallest[chances >= 1].max(initial=0)):,} records keep all theirs."
+        + (
+            f"Categories of up to {whole:,} records keep all theirs."
+            if whole
+            else "Small categories come first."
+        )
     )
     return sample, len(lengths)
 
