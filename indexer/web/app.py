@@ -1,5 +1,6 @@
 """The whole application."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
@@ -23,9 +24,13 @@ def _warm_up(site: Site) -> None:
     """Load what first requests would wait for. Whatever fails here is tried again by those requests."""
     with suppress(CatalogistError):
         for name in site.connection.libraries()[:_MOST_WARMED]:
-            with suppress(CatalogistError):
+            try:
                 site.library(name).search(Search("catalog", facets=results.FACETS))
                 site.library(name).warm_up()
+            except CatalogistError:
+                continue
+            except Exception as error:  # one library's fault must not leave the others cold
+                logging.getLogger("uvicorn.error").warning('Library "%s" did not open: %r', name, error)
 
 
 @asynccontextmanager
