@@ -131,7 +131,7 @@ class Vectorizer:
                 lambda: TermSpace.fit(texts.content_pairs, least_holders=2),
                 lambda: TermSpace.fit(texts.stems),
                 lambda: TermSpace.of(texts.grams_of_words.keys, gram_holders(texts), len(texts)),
-                lambda: TermSpace.fit(texts.whole_facts, least_holders=2),
+                lambda: TermSpace.fit(texts.whole_facts),
             ],
         )
         return cls(texts.analysis, stems, pairs, grams, facts)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -71,7 +71,7 @@ class CategoryTable:
 
     def columns(self, ids: Iterable[str]) -> Array:
         """The column of each id, or -1."""
-        return self.columns_of_keys(np.fromiter(map(category_key, ids), np.int64))
+        return self.columns_of_keys(np.fromiter(map(cache(category_key), ids), np.int64))
 
     def matrix(self, categories: Sequence[Iterable[str]]) -> Matrix:
         """(records, categories): 1 for each of a record's ids that is a current category."""

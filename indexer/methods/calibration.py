@@ -46,13 +46,25 @@ class HeldOut:
 
 
 def hold_out(
-    fusion: Fusion, training: TrainingSet, folds: Sequence[int], engine: Engine, advance: Advance
+    fusion: Fusion,
+    training: TrainingSet,
+    folds: Sequence[int],
+    engine: Engine,
+    advance: Advance,
+    listed: bool,
 ) -> HeldOut:
-    """Train without each fold in turn, and rank its records."""
+    """Train without each fold in turn, and rank its records.
+
+    Unless a vocabulary `listed` the categories, they are only those that the records have. A new record's new
+    category could then not be matched by name, so neither may one that only the hidden fold has.
+    """
 
     def examine(panel: Panel, rows: Array) -> tuple[dict[str, Matrix], Matrix, Evidence]:
         batch = training.batch.take(rows)
         rankings = panel.rank(batch, engine, fusion.members)
+        if not listed:
+            matched = rankings["wbm"].scores
+            rankings["wbm"] = Ranking(where(matched, panel.relations.sizes[matched.indices] > 0))
         candidates, evidence = panel.gather(batch, rankings)
         advance(len(batch))
         return {name: each.scores for name, each in rankings.items()}, candidates.matrix(None), evidence

@@ -67,7 +67,9 @@ class ExpNet:
     def train(self, training: TrainingSet) -> "ExpNetRanker":
         vectors = training.batch.vectors
         stems = training.batch.once("heaviest stems", lambda: largest(vectors.stems, _HEAVIEST_STEMS))
-        return ExpNetRanker(self, training.categories, stems, training.batch.identities, training.hidden)
+        # A record may find itself, and hits in a hidden fold are dropped: a filter would triple a query's cost.
+        spare = 1 + 2 * self.size * int((~training.visible).sum()) // max(len(training.folds), 1)
+        return ExpNetRanker(self, training.categories, stems, training.batch.identities, spare)
 
 
 @dataclass(frozen=True)
@@ -78,11 +80,11 @@ class ExpNetRanker(Ranker):
     categories: Matrix
     stems: Matrix
     identities: Array
-    hidden: int | None
+    spare_hits: int
 
     def searches(self, batch: Batch) -> list[Search | None]:
-        method = self.method  # one more, since a record may find itself
-        return method.neighbours.searches(batch, method.size + 1, self.hidden, method.query_terms)
+        method = self.method
+        return method.neighbours.searches(batch, method.size + self.spare_hits, method.query_terms)
 
     def rank(self, batch: Batch, hits: Sequence[Sequence[Hit]], depth: int) -> Ranking:
         found = self._found(batch, hits)
@@ -103,7 +105,8 @@ class ExpNetRanker(Ranker):
             columns = table.columns_of_keys(np.array([key for own in keys for key in own], np.int64))
             added = from_rows(starts_of(list(map(len, keys))), np.maximum(columns, 0), None, len(table))
             categories = categories + where(added, columns >= 0)
-        found = where(found, identities != batch.identities[row_of_entries(found)])
+        others = identities != batch.identities[row_of_entries(found)]
+        found = where(found, others & (row_lengths(categories) > 0))
         found = where(found, places(found) < self.method.size)
         similarities = self._similarities(batch, found, rows[found.indices])
         return Found(best_first(similarities), categories, rows, {at: each.id for at, each in later.items()})

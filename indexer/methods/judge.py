@@ -7,6 +7,7 @@ import numpy as np
 
 from analyzers.kernels import in_parallel
 from analyzers.sparse import Array
+from indexer.errors import StoredDataError
 from indexer.methods.base import Evidence
 from indexer.methods.network import Network, fit_network, sigmoid
 
@@ -38,6 +39,10 @@ class Judge:
     def confidences(self, evidence: Evidence) -> Array:
         log_odds = first_guess(self.guess, evidence)
         if self.networks:
+            if missing := set(self.features).difference(evidence):
+                raise StoredDataError(
+                    f'The model weighs "{min(missing)}", which this catalogist does not know. Upgrade, or train again.'
+                )
             inputs = _as_columns(evidence, self.features, slice(None))
             log_odds += sum(network(inputs) for network in self.networks) / len(self.networks)
         return sigmoid(log_odds)

@@ -30,6 +30,7 @@ from indexer.vocabulary import Category, Vocabulary
 WHOLE = 0.999
 _QUALIFIER = re.compile(r"\s*[(<][^()<>]*[)>]")
 _MOST_NAMES = 40
+_MOST_LANGUAGES = 4
 _MOST_TRIED = 600
 
 
@@ -67,8 +68,8 @@ class NameTerms:
 class Names:
     """Every name of every current category.
 
-    A name is stemmed as each language of the library stems it, since a vocabulary need not say which language
-    it is in. So `stems` and `pairs` have a row for each language and name; see `rows`.
+    A name is stemmed as each of the library's main languages stems it, since a vocabulary need not say which
+    language it is in. So `stems` and `pairs` have a row for each language and name; see `offsets`.
     """
 
     texts: Strings
@@ -96,7 +97,7 @@ class Names:
             for each, current in zip(table.ids.tolist(), table.current.tolist(), strict=True)
         ]
         names, lengths = [name for own in by_category for name in own], list(map(len, by_category))
-        languages = tuple(vectorizer.analysis.standard)
+        languages = tuple(vectorizer.analysis.standard)[:_MOST_LANGUAGES]
         texts = Texts.analyze(
             [Text("", name, language) for language in languages for name in names], vectorizer.analysis
         )
@@ -131,7 +132,8 @@ class Names:
         return with_values(self.stems.weights, None)
 
     def offsets(self, texts: Texts) -> Array:
-        """For each text, the first row of `stems` and `pairs` that is in its language."""
+        """For each text, the first row of `stems` and `pairs` that is in its language, or else the main one."""
+        first_rows = {language: at * len(self) for at, language in enumerate(self.languages)}
         return np.array([self.languages.index(language) for language in texts.languages], np.int32) * len(
             self
         )

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from analyzers.settings import analysis_settings, analyzer_name
-from analyzers.sparse import Array, best_first, places, row_of_entries, where
+from analyzers.sparse import best_first, places, row_of_entries, where
 from analyzers.stoplists import Stoplist, emptied, stopped_words
 from analyzers.texts import Analysis, Texts
 from analyzers.vectors import Vectors, tf_idf
@@ -61,7 +61,6 @@ class Neighbours:
         properties = {
             **texts,
             "row": {"type": "integer", "index": False},
-            "fold": {"type": "keyword", "doc_values": False},
             "later": {"type": "keyword", "index": False},
         }
         body = {
@@ -74,10 +73,9 @@ class Neighbours:
         }
         engine.create_index(self.index, body)
 
-    def fill(self, engine: Engine, records: Sequence[Record], texts: Texts, folds: Array) -> None:
+    def fill(self, engine: Engine, records: Sequence[Record], texts: Texts) -> None:
         """Index the training records, and merge them into one segment, where searches are fastest."""
-        places = ({"row": row, "fold": str(fold)} for row, fold in enumerate(folds.tolist()))
-        engine.write(self._writes(records, texts, places))
+        engine.write(self._writes(records, texts, ({"row": row} for row in range(len(records)))))
         engine.refresh(self.index)
         engine.request("POST", path(self.index, "_forcemerge"), params={"max_num_segments": 1})
         engine.refresh(self.index)
@@ -137,7 +135,7 @@ class Neighbours:
                 own += chosen[ends[row] : ends[row + 1]]
         return list(zip(words, mild.tolist(), strict=True))
 
-    def searches(self, batch: Batch, size: int, hidden: int | None, terms: int) -> list[Search | None]:
+    def searches(self, batch: Batch, size: int, terms: int) -> list[Search | None]:
         """More-like-this for each record. A hit's `sort` is its score and its row."""
         searches: list[Search | None] = []
         for language, (words, mild) in zip(
@@ -145,13 +143,9 @@ class Neighbours:
         ):
             fields = [_field(language, False), _field(language, True)] if mild else [_field(language, False)]
             clauses = [_more_like_this(field, words, terms) for field in fields]
-            query: dict[str, Any] = clauses[0]
-            if mild or hidden is not None:
-                left_out = [] if hidden is None else [{"term": {"fold": str(hidden)}}]
-                query = {"bool": {"should": clauses, "must_not": left_out, "minimum_should_match": 1}}
             body = {
                 "size": size,
-                "query": query,
+                "query": {"bool": {"should": clauses}} if mild else clauses[0],
                 "sort": ["_score", "row"],
                 "docvalue_fields": ["later"],
                 "stored_fields": "_none_",

@@ -99,7 +99,7 @@ class SweptMethods:
         neighbours.create(
             engine, study.reader.analysis, layout.index_settings(replace(study.state, replicas=0))
         )
-        neighbours.fill(engine, study.records, training.batch.vectors.texts, training.folds)
+        neighbours.fill(engine, study.records, training.batch.vectors.texts)
         ranker = method.train(training)
         scores, seconds = self._timed(lambda: self._scores(ranker, vectors), self.index)
         segments = engine.request(

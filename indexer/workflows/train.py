@@ -100,7 +100,7 @@ def build_model(
 
     def push() -> None:
         neighbours.create(engine, study.reader.analysis, layout.index_settings(study.state))
-        neighbours.fill(engine, records, training.batch.vectors.texts, training.folds)
+        neighbours.fill(engine, records, training.batch.vectors.texts)
 
     with reporter.task("Pushing the stoplist and fitting the methods"), ThreadPoolExecutor(1) as background:
         pushed = background.submit(push)
@@ -141,7 +141,7 @@ def build_model(
     if not held_out:
         return model, report
     with reporter.task("Ranking held-out records", int(np.isin(training.folds, held_out).sum())) as advance:
-        held = hold_out(fusion, training, held_out, engine, advance)
+        held = hold_out(fusion, training, held_out, engine, advance, study.state.vocabulary_loaded)
     with reporter.task("Fitting the fusion"):
         single = bool(np.mean(row_lengths(training.categories) == 1) >= 0.99)
         return _calibrated(model, replace(report, single_category=single), held)

@@ -180,9 +180,9 @@ class Annif:
             "--limit",
             LIMIT,
             "--no-include-doc",
+            "--force",
             "--output",
-            "-",
-            output=output,
+            output,
         )
         with output.open(encoding="utf-8") as lines:
             found = [json.loads(line)["results"] for line in lines]

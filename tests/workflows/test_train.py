@@ -102,6 +102,16 @@ def test_confidence_and_precision_hold_on_new_records(trained):
     assert [gain.method for gain in report.methods] == ["expnet", "wbm", "llsf", "itemsets"]
 
 
+@pytest.mark.parametrize(("listed", "recall"), [(False, 0), (True, 1)])
+def test_headings_that_only_held_out_records_have_are_found_only_in_a_vocabulary(trained, listed, recall):
+    names = ["".join(random.Random(number).choices("bdfgklmnprt", k=9)) for number in range(80)]
+    records = [
+        {"id": name, "title": f"Notes on {name}", "language": "en", "categories": [name]} for name in names
+    ]
+    library = trained(records, [Category(name, name) for name in names] if listed else None)
+    assert library.training_report().recall == pytest.approx(recall, abs=0.05)
+
+
 def test_a_precision_out_of_reach_assigns_nothing(cli, new_library):
     library = new_library()
     library.ingest(invented_records(200, noise=0.9), {"id": "u", "title": "comet nebula orbit"})
