@@ -1,8 +1,10 @@
-"""Authority numbers, which records and vocabularies spell in several ways."""
+"""Authority numbers and DOIs, which records and vocabularies spell in several ways."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+
+_DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +66,19 @@ def _parse(name: str) -> tuple[_Authority, str] | None:
     return None
 
 
+def bare_doi(text: str) -> str:
+    """A DOI without the resolver's address or `doi:` before it."""
+    return _DOI_PREFIX.sub("", text)
+
+
+def without_brackets(name: str) -> str:
+    """Annif's files put URIs in angle brackets."""
+    return name[1:-1] if name.startswith("<") and name.endswith(">") and ":" in name else name
+
+
 def canonical_id(name: str) -> str:
     """One spelling for all those of a GND, LC, FAST, MeSH or YSO number. Other names lose `<` and `>`."""
-    if name.startswith("<") and name.endswith(">") and ":" in name:
-        name = name[1:-1]
+    name = without_brackets(name)
     known = _parse(name)
     return known[0].canonical + known[1] if known else name
 

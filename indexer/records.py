@@ -1,6 +1,6 @@
 """A catalog entry, and what else a file of entries can hold."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,3 +72,14 @@ class Refusal:
 
     def __str__(self) -> str:
         return f"{self.source}, {self.position}: {self.reason}"
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Each value, as text, in one of a record's `extra` fields, which may hold lists and objects."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from texts_in(item)
+    elif value is not None and value != "":
+        yield str(value)

@@ -12,11 +12,11 @@ import msgspec
 
 from indexer.errors import InputError
 from indexer.formats import limits
+from indexer.identifiers import bare_doi, without_brackets
 from indexer.records import MachineCategory, Record
 
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|2[01]\d\d)(?:[01]\d[0-3]\d\d*)?(?!\d)")
 _GROUPED_YEAR = re.compile(r"([12])[,.' \xa0\u202f](\d{3})(?:[.,]0+)?")
-_DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "on", "ja", "wahr", "oui", "vrai", "suppressed", "hidden"}
 NO_WORDS = {"", "false", "f", "no", "n", "0", "0.0", "off", "nein", "falsch", "non", "faux"}
 _DAY_NUMBERS = range(22_000, 60_000)  # a spreadsheet's dates from 1960 on, where it has lost their format
@@ -50,7 +50,7 @@ def make_record(
         journal=_text(get("journal"), "journal"),
         url=_text(get("url"), "url"),
         isbn=_text(get("isbn"), "isbn"),
-        doi=_DOI_PREFIX.sub("", _text(get("doi"), "doi")),
+        doi=bare_doi(_text(get("doi"), "doi")),
         suppressed=_flag(get("suppressed"), "suppressed"),
         categories=_categories(get("categories")),
         machine_categories=_machine_categories(get("machine_categories")),
@@ -109,9 +109,7 @@ def _names(values: object, name: str) -> tuple[str, ...]:
 
 
 def _categories(values: object) -> tuple[str, ...]:
-    """Annif's files put URIs in angle brackets."""
-    names = _names(values, "categories")
-    return tuple(dict.fromkeys(n[1:-1] if n[0] == "<" and n[-1] == ">" and ":" in n else n for n in names))
+    return tuple(dict.fromkeys(map(without_brackets, _names(values, "categories"))))
 
 
 def _by_category(values: object, name: str) -> dict[str, str]:

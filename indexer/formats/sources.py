@@ -15,6 +15,7 @@ from typing import Any, cast
 
 from indexer.errors import InputError
 from indexer.formats import limits
+from indexer.formats.encodings import UTF8, encoding_of
 from indexer.formats.fields import make_record
 from indexer.formats.options import KEYWORDS, ReadOptions
 from indexer.progress import Reporter
@@ -25,15 +26,8 @@ Entry = Record | Deletion | Refusal
 STANDARD_INPUT = "-"
 CHUNK = 1 << 16
 _SAMPLE_CHUNKS = 16
-# Left to choose among all encodings, a detector takes a short German file for Icelandic.
-_ENCODINGS = (
-    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("mac-roman", "cp932", "gb18030", "cp949"),
-)
 NOT_TEXT = re.compile("[\x01-\x08\udc80-\udcff]")
 """Finds a sign that decoded bytes were not text, or not in that encoding."""
-_XML_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding=[\"']([\w.-]+)")
 
 
 class Source:
@@ -122,36 +116,15 @@ class Source:
                     ahead = [chunk, *islice(self.chunks, _SAMPLE_CHUNKS)]
                     break
                 yield chunk.decode()
-            encoding = self._encoding(b"".join(ahead))
+            encoding = encoding_of(self.head, b"".join(ahead))
+            if encoding != UTF8:
+                self.note_once("encoding", f"read as {encoding}. If letters look wrong, give --encoding.")
         try:
             yield from codecs.iterdecode(chain(ahead, self.chunks), encoding, "surrogateescape")
         except (LookupError, UnicodeError):
             raise InputError(
                 f'it cannot be read as "{encoding}". Give its encoding with --encoding, such as windows-1252.'
             ) from None
-
-    def _encoding(self, sample: bytes) -> str:
-        if b"\0" not in sample[:1000] and is_utf8(sample):
-            return "utf-8"
-        declared = _XML_ENCODING.match(self.head)
-        if declared and not declared[1].lower().startswith(b"utf"):
-            encoding = declared[1].decode()
-        else:
-            import chardet
-
-            found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)
-            encoding = found["encoding"] or "Windows-1252"
-        self.note_once("encoding", f"read as {encoding}. If letters look wrong, give --encoding.")
-        return encoding
-
-
-def is_utf8(sample: bytes) -> bool:
-    """Whether the bytes are UTF-8, but for damage that is rarer than their sound non-ASCII characters."""
-    sound = codecs.getincrementaldecoder("utf-8")("ignore")
-    text = sound.decode(sample)
-    damaged = len(sample) - len(text.encode()) - len(sound.getstate()[0])
-    others = len(text) - len(text.encode("ascii", "ignore"))
-    return sample.isascii() or sample.startswith(codecs.BOM_UTF8) or (others > 0 and damaged <= others)
 
 
 def pieces(blocks: Iterator[str], end: str) -> Iterator[str]:

@@ -6,10 +6,11 @@ analyzed a second time, without stemming, for spelling suggestions and to rank e
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from indexer.records import Record
+from indexer.identifiers import bare_doi
+from indexer.records import Record, texts_in
 
 PLAIN = "plain"
 """The field and analyzer of languages that the engine cannot stem."""
@@ -35,7 +36,6 @@ _BEYOND_THE_ENGINE = re.compile("[^\t-~À-ſ‐-‟§«»°€]")
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _LANGUAGE_NAME = re.compile(r"\b([A-Za-z])(\+\+|#)")
 _ISBN = re.compile(r"(?:97[89][- ]?)?(?:[0-9][- ]?){9}[0-9Xx]")
-_DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
 _LEADING_SIGNS = re.compile(r"^[\W_]+")
 _ARTICLES = {
     "de": ("der ", "die ", "das ", "ein ", "eine "),
@@ -73,26 +73,16 @@ def language_field(language: str) -> str:
 
 def identifiers(text: str) -> list[str]:
     """The ISBNs in a text, each as 12 digits without the check digit, so both lengths match. Else its DOI."""
-    bare = _DOI_PREFIX.sub("", text.strip())
+    bare = bare_doi(text.strip())
     if bare.startswith("10.") and "/" in bare:
         return [bare.lower()]
     numbers = (re.sub("[- ]", "", number) for number in _ISBN.findall(text))
     return [("978" + number)[-13:-1] for number in numbers]
 
 
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        for item in value:
-            yield from _texts(item)
-    elif value is not None and value != "":
-        yield str(value)
-
-
 def public_values(record: Record, public_fields: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """The values of those of the source's other fields that the library has made public."""
-    values = {name: tuple(_texts(record.extra.get(name))) for name in public_fields}
+    values = {name: tuple(texts_in(record.extra.get(name))) for name in public_fields}
     return {name: texts for name, texts in values.items() if texts}
 
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 from indexer.errors import InputError
 from indexer.formats import limits
+from indexer.formats.encodings import is_utf8
 from indexer.formats.marc import marc8
 from indexer.formats.marc.structure import SUBFIELD, Field, MarcRecord, sound_leader
-from indexer.formats.sources import Source, is_utf8, pieces
+from indexer.formats.sources import Source, pieces
 
 _FIELD_END, _RECORD_END = "\x1e", "\x1d"
 _FIELD_BYTES, _RECORD_BYTES = 9_999, 99_999
