@@ -13,11 +13,11 @@ from indexer.records import MachineCategory, Record
 from indexer.storage.changes import FOLLOWED, Mark
 from indexer.storage.entries import Entry
 from indexer.storage.layout import ANNOTATION, Json
-from indexer.storage.records import EVERYTHING, TRAINING, Stored, batches
+from indexer.storage.records import BATCH, EVERYTHING, TRAINING, Stored, batches
 from indexer.storage.state import State
 from indexer.storage.store import Store
 from indexer.suggestions import RecordSuggestions
-from indexer.workflows.revising import revise
+from indexer.workflows.revising import revise, teach
 from indexer.workflows.vocabulary import settle_records
 
 _WRITE_BATCH = 500
@@ -113,7 +113,22 @@ class _Run:
         after = self._records.position(begun=True)
         if after.keys() == now.keys() and sum(after.values()) - sum(now.values()) == self._writes:
             now = after
-        self._store.write_note(FOLLOWED, {"mark": now, "stamp": self._stamp})
+        surplus = self._forget_deleted(note.get("surplus", 0) if note.get("stamp") == self._stamp else 0)
+        self._store.write_note(FOLLOWED, {"mark": now, "stamp": self._stamp, "surplus": surplus})
+
+    def _forget_deleted(self, earlier_surplus: int) -> int:
+        """Take the documents that the owner has deleted out of the neighbours index.
+
+        No search finds a deletion, but it changes how many more neighbours there are than training records.
+        Only then are the ids compared. The new surplus is returned.
+        """
+        engine, index = self._store.engine, self._store.models.neighbours_index(self._model)
+        training = self._records.count(TRAINING)
+        if engine.count(index) - training != earlier_surplus:
+            hits = engine.scan(index, {"size": BATCH, "_source": False})
+            for ids in batches(hit["_id"] for hit in hits):
+                teach(self._store, [], set(ids) - self._records.get(ids).keys())
+        return engine.count(index) - training
 
     def _categorize(self, items: Iterable[Stored], total: int | None) -> None:
         writes = self._writes

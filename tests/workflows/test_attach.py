@@ -205,6 +205,22 @@ def test_what_cannot_be_attached_is_named(new_library, owners, owner):
         new_library().attach(owner.index, PATHS)
 
 
+def test_a_deleted_document_stops_being_a_neighbour(new_library, owners, engine):
+    owner, library = owners().create(SAMPLE), new_library()
+    library.attach(owner.index, PATHS)
+    library.train()
+    index = library._store.models.neighbours_index(library._store.state().model)
+    expected = {record["id"] for record in SAMPLE if record.get("categories")}
+    for round_number in range(2):
+        # An arrival in the same round must not hide the deletion.
+        deleted, added = min(expected), f"z{round_number}"
+        owner.change("delete", deleted)
+        owner.put({**COMETS, "id": added, "categories": ["astronomy"]})
+        library.categorize()
+        expected ^= {deleted, added}
+        assert {hit["_id"] for hit in engine.scan(index, {"_source": False})} == expected
+
+
 def test_from_attach_to_watch(cli, new_library, owners, engine, monkeypatch):
     owner, library = owners().create(SAMPLE), new_library()
     maps = [word for pair in PATHS.items() for word in ("--map", "=".join(pair))]
