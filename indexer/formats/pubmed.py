@@ -1,4 +1,4 @@
-"""PubMed XML. The categories are the MeSH descriptors."""
+"""PubMed XML. The categories are the MeSH descriptors that people gave or checked."""
 
 from indexer.formats.options import KEYWORDS
 from indexer.formats.sources import Entry, Source
@@ -11,16 +11,17 @@ def to_entry(source: Source, position: str, element: Element) -> Entry:
         return source.refusal(position, "it is empty")
     citation = element[0]
     article = next(citation.iterfind("Article"), citation)
-    if citation.get("IndexingMethod") == "Automated" and source.options.categories:
+    automated = citation.get("IndexingMethod") == "Automated"
+    if automated and source.options.categories:
         source.note_once(
             "automated",
-            f"NLM's program gave {position} its MeSH headings (IndexingMethod=Automated). They count as "
-            "categories, like those of its indexers.",
+            f"NLM's program gave {position} its MeSH headings (IndexingMethod=Automated). A machine's "
+            "headings are shown, but are not categories and are not learnt from.",
         )
     headings = citation.findall("MeshHeadingList/MeshHeading")
     names = (
         []
-        if source.options.subjects == KEYWORDS
+        if automated or source.options.subjects == KEYWORDS
         else [heading.find("DescriptorName") for heading in headings]
     )
     labels = {name.get("UI") or text_in(name): text_in(name) for name in names if name is not None}

@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -89,9 +90,20 @@ class Source:
         if self.options.subjects == KEYWORDS and fields.get("keywords"):
             fields = {**fields, "categories": fields["keywords"], "keywords": (), "labels": {}, "aliases": {}}
         try:
-            return make_record(fields, extra, self.name, position)
+            record = make_record(fields, extra, self.name, position)
         except InputError as error:
             return self.refusal(position, str(error))
+        is_corpus = record.categories and fields.get("text") and not fields.get("title")
+        if not is_corpus or "suppressed" in fields or "suppressed" in self.options.mapping:
+            return record
+        if self.options.categories:
+            self.note_once(
+                "corpus",
+                "texts that have subjects and no title are taken as a training corpus, which patrons do not "
+                "see. To show them, load them with `--map suppressed=`.",
+            )
+        # Set afterwards, since a derived id must not depend on whether the text has subjects.
+        return replace(record, suppressed=True)
 
     def refusal(self, position: str, reason: str) -> Refusal:
         return Refusal(self.name, position, reason)

@@ -254,3 +254,22 @@ def test_an_open_document_spreadsheet(read):
             "</office:spreadsheet></office:body></office:document-content>",
         )
     assert read(file.getvalue()).titles == ["Bees"]
+
+
+@pytest.mark.parametrize(
+    "corpus",
+    [
+        "Bees\t<http://a.org/1>\n",
+        "text,subject_uris\nBees,<http://a.org/1>\n",
+        '{"text": "Bees", "subjects": [{"uri": "http://a.org/1"}]}\n',
+    ],
+)
+def test_a_training_corpus_is_public_only_on_request(read, corpus):
+    hidden, shown = read(corpus).record, read(corpus, mapping={"suppressed": ""}).record
+    assert (hidden.suppressed, shown.suppressed) == (True, False)
+    assert hidden.id == shown.id
+
+
+def test_a_titled_record_or_a_text_without_subjects_is_no_training_corpus(read):
+    records = read("title,text,subject_uris\nHives,Bees,<http://a.org/1>\n,Wasps,\n").records
+    assert [record.suppressed for record in records] == [False, False]

@@ -135,3 +135,12 @@ def test_units_do_not_depend_on_the_blocks(size):
     text += "<dcx/><dc/>\n<dc>\n<t>b</t></dc></all>"
     found = units((text[at : at + size] for at in range(0, len(text), size)), ["dc"])
     assert [(line, unit.findtext("t")) for _, line, unit in found] == [(2, "</dc>"), (3, None), (4, "b")]
+
+
+@pytest.mark.parametrize(("method", "categories"), [("Automated", ()), ("Curated", ("D001516",))])
+def test_only_mesh_headings_that_a_person_checked_are_categories(read, method, categories):
+    record = read(f"""<PubmedArticleSet><PubmedArticle><MedlineCitation IndexingMethod="{method}">
+    <PMID>7</PMID><Article><ArticleTitle>Hives</ArticleTitle></Article>
+    <MeshHeadingList><MeshHeading><DescriptorName UI="D001516">Bees</DescriptorName></MeshHeading>
+    </MeshHeadingList></MedlineCitation></PubmedArticle></PubmedArticleSet>""").record
+    assert (record.categories, record.headings) == (categories, ("Bees",))
