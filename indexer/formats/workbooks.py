@@ -73,7 +73,9 @@ def _sheets(file: IO[bytes], scratch: IO[bytes]) -> Sheets:
 
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
-    return ((name, book.get_sheet_by_name(name).iter_rows()) for name in book.sheet_names)
+    return (
+        (name, book.get_sheet_by_name(name, load_merged_cells=False).iter_rows()) for name in book.sheet_names
+    )
 
 
 def _rows(sheet: str, rows: Iterable[Iterable[Any]]) -> Iterator[Row]:

@@ -10,11 +10,7 @@ from analyzers.settings import analysis_settings, analyzer_name
 from analyzers.stoplists import Stoplist, WordTable
 from analyzers.texts import Analysis, Text, Texts
 from indexer.engine.client import path
-
-
-def analyzed(engine, index, analyzer, text):
-    answer = engine.request("POST", path(index, "_analyze"), {"analyzer": analyzer, "text": text})
-    return [token["token"] for token in answer["tokens"]]
+from tests.analyzing import analyzed
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from indexer.engine.client import RefusedError
 from indexer.errors import ConflictError, InputError, NotFoundError
 from indexer.storage.state import State
 from indexer.workflows.pushing import push_to_index, push_to_template
+from tests.analyzing import analyzed
 
 ANALYSIS = {
     "filter": {"catalogist_weak": {"type": "stop", "stopwords": ["paper", "study"]}},
@@ -29,19 +30,12 @@ def name(engine):
         engine.request("DELETE", f"/{kind}/{name}", allow=(404,))
 
 
-def analyzed(engine, index):
-    answer = engine.request(
-        "POST", f"/{index}/_analyze", {"analyzer": "catalogist_en", "text": "Paper comets"}
-    )
-    return [token["token"] for token in answer["tokens"]]
-
-
 def test_a_push_asks_and_then_installs(store, engine, name):
     engine.create_index(name, {})
     with pytest.raises(ConflictError, match=f"closing {name}"):
         push_to_index(store, ANALYSIS, name, confirm=False)
     assert push_to_index(store, ANALYSIS, name, confirm=True).changed == (name,)
-    assert analyzed(engine, name) == ["comets"]
+    assert analyzed(engine, name, "catalogist_en", "Paper comets") == ["comets"]
     assert push_to_index(store, ANALYSIS, name, confirm=False).changed == ()
 
 
@@ -60,7 +54,7 @@ def test_a_rerun_reopens_what_a_killed_push_closed_but_not_what_the_owner_did(st
         engine.count(name)
     store.write_note("closed", {"index": name})
     push_to_index(store, ANALYSIS, name, confirm=False)
-    assert analyzed(engine, name) == ["comets"]
+    assert analyzed(engine, name, "catalogist_en", "Paper comets") == ["comets"]
 
 
 @pytest.mark.parametrize("kind", ["index", "component", "legacy"])
@@ -78,7 +72,7 @@ def test_a_template_gains_the_analyzers_and_keeps_the_rest(store, engine, name, 
     engine.create_index(name, {})
     made = engine.request("GET", f"/{name}")[name]
     assert (made["settings"]["index"]["number_of_shards"], made["mappings"]) == ("2", content["mappings"])
-    assert analyzed(engine, name) == ["comets"]
+    assert analyzed(engine, name, "catalogist_en", "Paper comets") == ["comets"]
 
 
 def test_wrong_targets(store, name):
