@@ -67,7 +67,7 @@ class ExpNet:
     def train(self, training: TrainingSet) -> "ExpNetRanker":
         vectors = training.batch.vectors
         stems = training.batch.once("heaviest stems", lambda: largest(vectors.stems, _HEAVIEST_STEMS))
-        # A record may find itself, and hits in a hidden fold are dropped: a filter would triple a query's cost.
+        # A record may find itself or a hidden one. Dropping those is far cheaper than a filter in the query.
         spare = 1 + 2 * self.size * int((~training.visible).sum()) // max(len(training.folds), 1)
         return ExpNetRanker(self, training.categories, stems, training.batch.identities, spare)
 

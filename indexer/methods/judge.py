@@ -41,7 +41,8 @@ class Judge:
         if self.networks:
             if missing := set(self.features).difference(evidence):
                 raise StoredDataError(
-                    f'The model weighs "{min(missing)}", which this catalogist does not know. Upgrade, or train again.'
+                    f'The model weighs "{min(missing)}", which this catalogist does not know. '
+                    "Upgrade, or train again."
                 )
             inputs = _as_columns(evidence, self.features, slice(None))
             log_odds += sum(network(inputs) for network in self.networks) / len(self.networks)

@@ -132,11 +132,9 @@ class Names:
         return with_values(self.stems.weights, None)
 
     def offsets(self, texts: Texts) -> Array:
-        """For each text, the first row of `stems` and `pairs` that is in its language, or else the main one."""
+        """For each text, the first row of `stems` and `pairs` in its language, or else the main one."""
         first_rows = {language: at * len(self) for at, language in enumerate(self.languages)}
-        return np.array([self.languages.index(language) for language in texts.languages], np.int32) * len(
-            self
-        )
+        return np.array([first_rows.get(language, 0) for language in texts.languages], np.int32)
 
     def whole_matches(self, texts: Texts, stems: Matrix) -> Matrix:
         """(records, names): 1 where the record has every stem of the name. `stems` is in these columns."""

@@ -141,6 +141,14 @@ def test_languages_have_their_own_stoplists_and_share_the_categories(trained):
     assert best(library, Record("q", "Anchor, Keel und Mast", language="de")).id == "ships"
 
 
+def test_many_languages_in_one_library(trained):
+    languages = ["en", "de", "fr", "fi", "pl", "sw"]
+    library = trained(each for code in languages for each in invented_records(12, language=code, prefix=code))
+    assert len(library.training_report().cuts) == 6
+    for code in languages:
+        assert best(library, Record("q", "comet orbit nebula", language=code)).id == "stars"
+
+
 def test_chinese_titles_are_categorized(trained):
     topics = {
         "stars": ["彗星", "星云", "轨道", "望远镜", "银河系"],
