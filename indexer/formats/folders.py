@@ -58,7 +58,7 @@ def read_folder(
         name = path.relative_to(folder)
         if not path.is_file() or any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts):
             continue
-        if path.suffix in annif.SUBJECT_SUFFIXES and _is_document(path.with_suffix(".txt"), options):
+        if path.suffix in annif.SUBJECT_SUFFIXES and is_document(path.with_suffix(".txt"), options):
             continue
         if path.name.lower().partition(".")[0] in _NOT_RECORDS or (
             path.suffix.lower() not in _RECORD_SUFFIXES and not options.input_format
@@ -67,7 +67,7 @@ def read_folder(
             continue
         found = True
         try:
-            if _is_document(path, options):
+            if is_document(path, options):
                 yield annif.read_document(path, name.with_suffix("").as_posix(), options, reporter)
             else:
                 yield from read_file(path, options, reporter)
@@ -82,7 +82,7 @@ def read_folder(
         )
 
 
-def _is_document(path: Path, options: ReadOptions) -> bool:
+def is_document(path: Path, options: ReadOptions) -> bool:
     """Whether the file is one record's plain text, rather than an export that was saved as `.txt`."""
     if path.suffix != ".txt" or not path.is_file() or options.input_format not in ("", "annif", "text"):
         return False

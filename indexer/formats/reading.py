@@ -50,7 +50,6 @@ def read_records(
 def _read_all(
     sources: list[str | Path], options: ReadOptions, reporter: Reporter, harvests: dict[str, str] | None
 ) -> Iterator[Entry]:
-    prefix = options.source and f"{options.source}:"
     categorized = with_keywords = from_marc = from_other = False
     for source in sources:
         for entry in _read_source(source, options, reporter, harvests):
@@ -59,8 +58,8 @@ def _read_all(
                 with_keywords = with_keywords or bool(entry.keywords)
                 from_marc = from_marc or bool(entry.marc and (entry.headings or options.subjects))
                 from_other = from_other or not entry.marc
-            if prefix and not isinstance(entry, Refusal) and not entry.id.startswith(prefix):
-                entry = replace(entry, id=prefix + entry.id)
+            if options.source and not isinstance(entry, Refusal):
+                entry = replace(entry, id=options.prefixed(entry.id))
             yield entry
     if from_other and options.categories and options.subjects not in ("", KEYWORDS):
         reporter.notice(
@@ -96,6 +95,13 @@ def _read_source(
         from indexer.formats.folders import read_folder
 
         return read_folder(Path(source), options, reporter, _read_file)
+    # Only to suggest for: a table with unknown columns must not be stored as one record.
+    if str(source).endswith(".txt") and not (options.categories or options.mapping or options.input_format):
+        from indexer.formats.folders import is_document
+
+        if is_document(Path(source), options):
+            reporter.notice(f"{source}: read as one text. If it is a table, give --map title=COLUMN.")
+            options = replace(options, input_format="text")
     return _read_file(source, options, reporter)
 
 

@@ -102,7 +102,8 @@ def _no_header(first: Sequence[Row]) -> str:
         )
     return (
         "no column is known as a title or an abstract. "
-        f"Give --map title=COLUMN with one of: {_listed(widest)}. If it is no table, give --input-format."
+        f"Give --map title=COLUMN with one of: {_listed(widest)}. If it is no table, give --input-format "
+        "(`text` makes the whole file one record)."
     )
 
 

@@ -107,6 +107,14 @@ def test_a_whole_text_as_one_record(read):
     assert (record.id, len(record.abstract.split())) == ("paper", 200)
 
 
+def test_a_text_file_is_one_record_to_suggest_for_but_a_table_stays_a_table(read):
+    prose = "Bees, wasps\nand ants, too. " * 50
+    assert read(prose, "paper.txt", categories=False).record.id == "paper"
+    assert read("id\ttitle\n1\tBees\n2\tAnts\n", "table.txt", categories=False).titles == ["Bees", "Ants"]
+    with pytest.raises(InputError, match="`text` makes the whole file one record"):
+        read(prose, "paper.txt")
+
+
 def test_a_folder_of_exports_and_annif_documents(tmp_path, read_from):
     files = {
         "a.txt": "Bees and their hives. " * 20,
