@@ -69,7 +69,10 @@ def _next_step(found: "LibraryStatus") -> str:
 
 
 def _contents(report: "BackupReport") -> str:
-    return f"Records: {report.records:,}. Decisions: {report.decisions:,}. Categories: {report.categories:,}."
+    return (
+        f"Records: {report.records:,}. Steps of review: {report.decisions:,}. "
+        f"Categories: {report.categories:,}."
+    )
 
 
 @click.command()

@@ -100,7 +100,7 @@ def print_categorize_report(report: "CategorizeReport", output_format: str = "ta
             f"{report.needs_review:,} left for review. Categories assigned: {report.categories:,}."
         )
     else:
-        click.echo("Nothing to categorize: no record is new or changed.")
+        click.echo("Nothing to categorize: each record has people's categories or this model's answer.")
 
 
 @click.command()
@@ -149,7 +149,12 @@ def load(library: "Library", file: str, language: str, encoding: str, output_for
 @format_option()
 def show(library: "Library", output_format: str) -> None:
     """List the categories."""
-    print_rows(library.vocabulary(), output_format, ("id", "label", "notation", "broader", "deprecated"))
+    print_rows(
+        library.vocabulary(),
+        output_format,
+        ("id", "label", "notation", "broader", "deprecated"),
+        "The library has no categories.",
+    )
 
 
 def _slice(ctx: click.Context, option: click.Parameter, value: str | None) -> tuple[int, int] | None:

@@ -38,8 +38,13 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def print_rows(rows: Iterable[Any], output_format: str, columns: Sequence[str] | None = None) -> None:
-    """Stream dataclasses or mappings. `columns` picks the fields of a table or CSV; JSON has them all."""
+def print_rows(
+    rows: Iterable[Any], output_format: str, columns: Sequence[str] | None = None, empty: str = ""
+) -> None:
+    """Stream dataclasses or mappings. `columns` picks the fields of a table or CSV; JSON has them all.
+
+    In place of a table with no rows, `empty` goes to standard error.
+    """
     if output_format == "jsonl":
         for row in rows:
             _write(_json(row) + "\n")
@@ -52,6 +57,8 @@ def print_rows(rows: Iterable[Any], output_format: str, columns: Sequence[str] |
     else:
         mappings = map(_fields, rows)
         first = list(itertools.islice(mappings, 1))
+        if empty and not first and output_format == "table":
+            click.echo(empty, err=True)
         names = list(columns or (first[0] if first else ()))
         values = ([row.get(name) for name in names] for row in itertools.chain(first, mappings))
         (_print_csv if output_format == "csv" else _print_table)(names, values)

@@ -79,7 +79,9 @@ def review(
             raise click.UsageError("Name the RECORD.")
         queue = library.review_queue(limit)
         if output_format == "table":
-            print_rows((_summary(library, r) for r in queue), "table", ("id", "title", "machine_categories"))
+            summaries = (_summary(library, record) for record in queue)
+            empty = "No record waits for review. `catalogist categorize` adds those that it is unsure of."
+            print_rows(summaries, "table", ("id", "title", "machine_categories"), empty)
         else:
             print_rows(map(to_json, queue), output_format)
     elif history:
@@ -92,7 +94,7 @@ def review(
             }
             for decision in library.decisions(record_id)
         )
-        print_rows(rows, output_format, ("at", "by", "verdict", "category"))
+        print_rows(rows, output_format, ("at", "by", "verdict", "category"), "The record has no decisions.")
     else:
         record = library.review(
             record_id, accept, reject, done=done, undo=undo, by=by or ("" if undo else _user())
@@ -114,7 +116,7 @@ def block(library: "Library", categories: tuple[str, ...], output_format: str) -
     if categories:
         click.echo(f"Blocked. Records corrected: {library.block(*categories):,}.")
     else:
-        print_rows(library.blocked(), output_format, ("id", "label"))
+        print_rows(library.blocked(), output_format, ("id", "label"), "No category is blocked.")
 
 
 @click.command()

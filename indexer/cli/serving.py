@@ -100,7 +100,9 @@ def change_password(name: str) -> None:
 @format_option()
 def list_accounts(output_format: str) -> None:
     """Show the accounts. One with no libraries named may change them all."""
-    print_rows(_staff().members("account"), output_format, ("name", "libraries", "created"))
+    print_rows(
+        _staff().members("account"), output_format, ("name", "libraries", "created"), "There are no accounts."
+    )
 
 
 @staff.command("remove")
@@ -128,7 +130,9 @@ def create_token(name: str, libraries: tuple[str, ...]) -> None:
 @format_option()
 def list_tokens(output_format: str) -> None:
     """Show the tokens' names. One with no libraries named may change them all."""
-    print_rows(_staff().members("token"), output_format, ("name", "libraries", "created"))
+    print_rows(
+        _staff().members("token"), output_format, ("name", "libraries", "created"), "There are no tokens."
+    )
 
 
 @token.command("revoke")

@@ -134,8 +134,10 @@ def _examined(store: Store, attachment: Attachment, indexes: Sequence[OwnerIndex
     """The attachment with its id field and languages, if its paths lead to values."""
     paths = attachment.paths
     if not any(name in paths for name in _TEXT_FIELDS):
+        leaves = sorted({leaf for index in indexes for leaf in _leaves(index.mappings)})
+        offered = f" The index has: {', '.join(leaves[:30])}." if leaves else ""
         raise InputError(
-            "A record needs some text. Say where it is, as in --map title=PATH --map abstract=PATH."
+            f"A record needs some text. Say where it is, as in --map title=PATH --map abstract=PATH.{offered}"
         )
     store.engine.refresh(attachment.index)
     places = [place for each in paths.values() for place in each]

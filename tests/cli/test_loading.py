@@ -47,3 +47,12 @@ def test_wrong_usage(cli):
     assert cli("categorize", "any", "--slice", "0/2").exit_code == 2
     assert cli("review", "any", "--accept", "sky").exit_code == 2
     assert cli("review", "any", "1", "--undo", "--accept", "sky").exit_code == 2
+
+
+def test_an_empty_list_says_so(cli, new_library):
+    library = new_library()
+    library.ingest(BOOKS)
+    for command, message in [("review", "No record waits"), ("block", "No category is blocked")]:
+        result = cli(command, library.name)
+        assert (result.stdout, message in result.stderr) == ("", True)
+        assert message not in cli(command, library.name, "--format", "json").stderr

@@ -188,7 +188,7 @@ def test_what_cannot_be_attached_is_named(new_library, owners, owner):
         (f"{owner.index}*", PATHS, InputError, "one index"),
         (own._store.records.index, PATHS, InputError, "own indexes"),
         (without_source.index, PATHS, InputError, "keeps no _source"),
-        (owner.index, {}, InputError, "--map title=PATH"),
+        (owner.index, {}, InputError, "--map title=PATH.*has: meta.about, meta.name"),
         (owner.index, {"title": "meta.nme"}, InputError, "not a field.*meta.name"),
         (owner.index, {**PATHS, "categories": "subjects"}, InputError, "an object.*subjects.code"),
         (owner.index, {**PATHS, "category": "price"}, InputError, "--map categories=PATH"),
