@@ -132,9 +132,7 @@ def method_gains(held: HeldOut) -> tuple[MethodGain, ...]:
     members = list(held.rankings)
     together, gains = _quality_of(held, members), []
     for name in members:
-        adds = together - _quality_of(held, [other for other in members if other != name])
+        adds = round(together - _quality_of(held, [other for other in members if other != name]), 3) + 0.0
         alone = ndcg(Trial(held.rankings[name].scores, held.truth))
-        gains.append(
-            MethodGain(name, round(alone, 4), round(adds, 4), name != _OPTIONAL or adds >= _WORTH_ITS_TIME)
-        )
+        gains.append(MethodGain(name, round(alone, 4), adds, name != _OPTIONAL or adds >= _WORTH_ITS_TIME))
     return tuple(gains)

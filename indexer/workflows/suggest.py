@@ -101,6 +101,8 @@ class _Suggester:
 
     def suggest(self, records: list[Record]) -> list[RecordSuggestions]:
         model, options, table = self.model, self.options, self.model.panel.table
+        if not table.current.any():
+            return [RecordSuggestions(record.id, (), needs_review=True) for record in records]
         scorer, policy, batch = (
             model.scorers[options.method],
             model.policies[options.method],

@@ -234,6 +234,12 @@ def test_a_new_vocabulary_version_under_a_trained_model(trained):
         assert best(library, "The aardvark", method=method, explain=True).reasons.matched_name == "Aardvarks"
 
 
+def test_with_every_category_deprecated_nothing_is_suggested(trained):
+    library = trained(invented_records(30), VOCABULARY)
+    library.load_vocabulary([replace(category, deprecated=True) for category in VOCABULARY])
+    assert next(library.suggest(text="comet")).suggestions == ()
+
+
 def test_a_sample_keeps_all_of_a_small_category(trained, caplog):
     rare = [{"id": f"rare{n}", "title": f"zeppelin hangar {n}", "categories": ["airships"]} for n in range(5)]
     with caplog.at_level("INFO", "catalogist"):
