@@ -13,6 +13,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
+from indexer.identifiers import authority_of
 from indexer.library import Library
 from indexer.library.searching import results
 from indexer.web import access, links
@@ -65,6 +66,12 @@ def item_link(record: results.PublicRecord) -> str:
     return f"https://doi.org/{quote(doi[0])}" if doi else ""
 
 
+def authority_name(category_id: str) -> str:
+    """Equal labels from two thesauri are two categories, which a cataloger must be able to tell apart."""
+    thesaurus = authority_of(category_id)[0]
+    return {"": "Authority", "lcsh": "LC", "mesh": "MeSH"}.get(thesaurus, thesaurus.upper())
+
+
 @cache
 def _versioned(name: str) -> str:
     """A new release changes the address, so no browser mixes its pages with an old script."""
@@ -85,6 +92,7 @@ _templates.filters.update(
     byline=byline,
     language_attributes=language_attributes,
     item_link=item_link,
+    authority_name=authority_name,
     language_name=results.language_name,
     number="{:,}".format,
     percent=lambda share: "–" if share is None else f"{share:.0%}",

@@ -174,3 +174,13 @@ NAMES = st.lists(st.text(min_size=1), max_size=3, unique=True).map(tuple)
 )
 def test_a_search_survives_its_address(search):
     assert read_search(QueryParams(str(QueryParams(parameters(search))))) == search
+
+
+def test_equal_labels_from_several_thesauri_are_told_apart(client, new_library):
+    library, ids = new_library(), ["Bees", "fast:Bees", "http://id.worldcat.org/fast/829914", "D001516"]
+    subjects = {"categories": ids, "category_labels": dict.fromkeys(ids, "Bees")}
+    library.ingest([{"title": f"Bees {number}", **subjects} for number in range(20)], language="en")
+    library.train()
+    page = client.post(f"/libraries/{library.name}/suggest", data={"abstract": "Bees"})
+    headings = [" ".join(h.text_content().split()) for h in html.fromstring(page.text).xpath("//ol//h3")]
+    assert len(set(headings)) == len(ids), headings
