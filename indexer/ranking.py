@@ -55,7 +55,7 @@ class CategoryTable:
         order = keys.argsort()
         return cls(
             Strings.of(ids),
-            Strings.of(vocabulary[each].label if each in vocabulary else each for each in ids),
+            Strings.of(map(vocabulary.label, ids)),
             np.fromiter(map(vocabulary.is_current, ids), bool, len(ids)),
             from_entries(narrow, broad, None, (len(ids), len(ids))),
             keys[order],

@@ -82,3 +82,8 @@ class ReadOptions:
             from indexer.formats.marc.selection import Selection
 
             Selection.parse(self.subjects)
+
+    def prefixed(self, record_id: str) -> str:
+        """An id with the name of its source before it, once."""
+        prefix = self.source and f"{self.source}:"
+        return prefix + record_id.removeprefix(prefix)

@@ -13,6 +13,7 @@ from indexer.options import SuggestOptions
 from indexer.progress import Reporter
 from indexer.quality import CategoryResult, Evaluation
 from indexer.records import Record
+from indexer.storage.entries import resolver
 from indexer.storage.store import Store
 from indexer.vocabulary import Vocabulary
 from indexer.workflows.model import open_model
@@ -23,8 +24,7 @@ _CURVE_POINTS = 100
 
 def people_gave(record: Record, vocabulary: Vocabulary) -> list[str]:
     """A test record's categories by their ids. One that the vocabulary lacks stays, and counts as missed."""
-    resolved = (vocabulary.resolve(name, record.labels.get(name, "")) or name for name in record.categories)
-    return list(dict.fromkeys(resolved))
+    return list(dict.fromkeys(map(resolver(record, vocabulary), record.categories)))
 
 
 def check_known(given: Sequence[str], vocabulary: Vocabulary, reporter: Reporter) -> None:
@@ -99,7 +99,7 @@ def evaluate(
         from_rows(starts_of(given_lengths), np.asarray(given), None, len(ids)),
         np.asarray(assigned).astype(bool),
     )
-    labels = [vocabulary[each].label if each in vocabulary else each for each in ids]
+    labels = list(map(vocabulary.label, ids))
     return evaluation_of(options.method, trial, ids, labels, False, trained_on, uncategorized)
 
 

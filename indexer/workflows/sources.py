@@ -21,7 +21,6 @@ def read_sources(
 ) -> Iterator[Record | Deletion | Refusal]:
     """Records in memory, checked as a file's would be, and then those of the files and addresses."""
     files = []
-    prefix = f"{reading.source}:" if reading.source else ""
     items = (
         item
         for source in sources
@@ -31,7 +30,7 @@ def read_sources(
         if isinstance(item, str | Path):
             files.append(item)
         elif isinstance(item, Deletion):
-            yield Deletion(prefix + item.id.removeprefix(prefix))
+            yield Deletion(reading.prefixed(item.id))
         else:
             try:
                 record = formats.from_json(formats.to_json(item) if isinstance(item, Record) else item)
@@ -40,7 +39,7 @@ def read_sources(
             else:
                 yield replace(
                     record,
-                    id=prefix + record.id.removeprefix(prefix),
+                    id=reading.prefixed(record.id),
                     source=_IN_MEMORY,
                     position=f"record {number}",
                 )
