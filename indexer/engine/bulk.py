@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from indexer.batching import sized_batches
 from indexer.engine.failures import Backoff, describe, refusal
 
 # Statuses that are about one document. Any other error is about the index or the engine, and stops the work.
@@ -51,7 +52,7 @@ def stream(
     sender = ThreadPoolExecutor(1, "bulk")
     under_way: Future[list[Outcome]] | None = None
     try:
-        for chunk in _chunks(actions, max_actions, max_bytes):
+        for chunk in sized_batches(map(_encoded, actions), max_actions, max_bytes, lambda item: len(item[1])):
             done = under_way.result() if under_way else []
             under_way = sender.submit(_write, send, chunk, Backoff(patience))
             yield from done
@@ -62,23 +63,12 @@ def stream(
         sender.shutdown()
 
 
-def _chunks(actions: Iterable[Action], max_actions: int, max_bytes: int) -> Iterator[_Chunk]:
+def _encoded(action: Action) -> tuple[Action, bytes]:
     encode = msgspec.json.encode
-    chunk: _Chunk = []
-    size = 0
-    for action in actions:
-        lines = (
-            encode({action.op: {"_index": action.target, "_id": action.id, **(action.meta or {})}}) + b"\n"
-        )
-        if action.body is not None:
-            lines += (action.body if isinstance(action.body, bytes) else encode(action.body)) + b"\n"
-        if chunk and (len(chunk) == max_actions or size + len(lines) > max_bytes):
-            yield chunk
-            chunk, size = [], 0
-        chunk.append((action, lines))
-        size += len(lines)
-    if chunk:
-        yield chunk
+    lines = encode({action.op: {"_index": action.target, "_id": action.id, **(action.meta or {})}}) + b"\n"
+    if action.body is not None:
+        lines += (action.body if isinstance(action.body, bytes) else encode(action.body)) + b"\n"
+    return action, lines
 
 
 def _write(send: Send, chunk: _Chunk, backoff: Backoff) -> list[Outcome]:

@@ -1,9 +1,8 @@
 """What the methods read of a record. Its categories are never among it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from analyzers import terms
 from analyzers.languages import detect_language
@@ -12,7 +11,7 @@ from analyzers.standard import standard_words
 from analyzers.stoplists import listed_words
 from analyzers.texts import Analysis, Text, Texts, keys_of
 from indexer.options import TrainOptions
-from indexer.records import Record
+from indexer.records import Record, texts_in
 
 MOST_CHARACTERS = 200_000
 """Of a longer text, only the start is read."""
@@ -40,16 +39,6 @@ def analysis_for(records: Iterable[Record], default_language: str, options: Trai
     return Analysis(standard)
 
 
-def _values(field: Any) -> Iterator[str]:
-    if isinstance(field, Mapping):
-        field = list(field.values())
-    if isinstance(field, list | tuple):
-        for each in field:
-            yield from _values(each)
-    elif field is not None:
-        yield str(field)
-
-
 @dataclass(frozen=True)
 class Reader:
     """Turns records into analyzed texts."""
@@ -62,7 +51,7 @@ class Reader:
         """A record in a language that the library lacks is analyzed as if in its main one."""
         languages = tuple(self.analysis.standard)
         language = language_of(record, languages)
-        further = [(name, value) for name in self.fields for value in _values(record.extra.get(name))]
+        further = [(name, value) for name in self.fields for value in texts_in(record.extra.get(name))]
         named = [
             *(("author", author) for author in record.authors),
             *(("keyword", keyword) for keyword in record.keywords),

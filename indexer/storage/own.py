@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from indexer.batching import batches
 from indexer.engine.client import Action, Outcome
 from indexer.records import Record
 from indexer.storage.entries import Annotation, Entry
 from indexer.storage.layout import ANNOTATION, Json
-from indexer.storage.records import EVERYTHING, TRAINING, Records, Revision, Stored, batches, stored
+from indexer.storage.records import EVERYTHING, TRAINING, Records, Revision, Stored, stored
 from indexer.storage.searchable import search_fields
 
 if TYPE_CHECKING:

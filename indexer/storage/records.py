@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from indexer.batching import BATCH, batches
 from indexer.engine.client import Action
 from indexer.engine.failures import refusal
 from indexer.errors import ConflictError
@@ -21,9 +21,6 @@ from indexer.storage.state import State
 if TYPE_CHECKING:
     from indexer.storage.store import Store
 
-Item = TypeVar("Item")
-
-BATCH = 1000
 TRAINING = {"term": {f"{ANNOTATION}.training": True}}
 NEEDS_REVIEW = {"term": {f"{ANNOTATION}.needs_review": True}}
 MACHINE_CATEGORIZED = {"exists": {"field": f"{ANNOTATION}.machine_categories.id"}}
@@ -31,12 +28,6 @@ EVERYTHING: Json = {"match_all": {}}
 _ATTEMPTS = 50
 _PAGE_BYTES = 16 << 20
 _SMALLEST_PAGE = 10
-
-
-def batches(items: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
 
 
 class Stored(NamedTuple):

@@ -13,6 +13,7 @@ from typing import IO
 
 import msgspec
 
+from indexer.batching import batches
 from indexer.care import BackupReport
 from indexer.errors import CatalogistError, ConflictError, InputError
 from indexer.formats.files import whole_file
@@ -31,7 +32,6 @@ from indexer.storage.archive import (
 from indexer.storage.entries import Entry, settle
 from indexer.storage.own import OwnRecords
 from indexer.storage.owner import foreign_indexes
-from indexer.storage.records import batches
 from indexer.storage.store import Store
 from indexer.vocabulary import Vocabulary
 from indexer.workflows.attach import attach

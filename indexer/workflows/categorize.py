@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
+from indexer.batching import BATCH, batches
 from indexer.errors import EngineError, InputError, NotTrainedError, StoredDataError
 from indexer.loads import CategorizeReport
 from indexer.options import SuggestOptions
@@ -13,7 +14,7 @@ from indexer.records import MachineCategory, Record
 from indexer.storage.changes import FOLLOWED, Mark
 from indexer.storage.entries import Entry
 from indexer.storage.layout import ANNOTATION, Json
-from indexer.storage.records import BATCH, EVERYTHING, TRAINING, Stored, batches
+from indexer.storage.records import EVERYTHING, TRAINING, Stored
 from indexer.storage.state import State
 from indexer.storage.store import Store
 from indexer.suggestions import RecordSuggestions

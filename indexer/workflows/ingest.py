@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from indexer.batching import batches
 from indexer.errors import InputError
 from indexer.formats import ReadOptions
 from indexer.loads import IngestReport, LoadOptions, require_consent
@@ -14,7 +15,7 @@ from indexer.storage.entries import Annotation, Entry, now_ms, settle
 from indexer.storage.languages import detected_language, text_of
 from indexer.storage.met import MetCategories
 from indexer.storage.own import OwnRecords
-from indexer.storage.records import TRAINING, batches
+from indexer.storage.records import TRAINING
 from indexer.storage.state import State
 from indexer.storage.store import Store
 from indexer.vocabulary import Vocabulary

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from indexer.batching import batches
 from indexer.records import Record
-from indexer.storage.records import batches
 from indexer.storage.store import Store
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from indexer.batching import batches
 from indexer.errors import ConflictError, NotFoundError
 from indexer.storage.own import OwnRecords
-from indexer.storage.records import batches
 from indexer.storage.store import Store
 from indexer.workflows.revising import teach
 from indexer.workflows.vocabulary import drop_unused

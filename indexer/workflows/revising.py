@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 
+from indexer.batching import batches
 from indexer.records import Record
 from indexer.storage.entries import Entry
-from indexer.storage.records import Revision, Stored, batches
+from indexer.storage.records import Revision, Stored
 from indexer.storage.store import Store
 
 

@@ -11,11 +11,11 @@ from dataclasses import replace
 
 import msgspec
 
+from indexer.batching import BATCH, sized_batches
 from indexer.errors import InputError
 from indexer.progress import Reporter
 from indexer.records import Deletion, Record, Refusal
 from indexer.storage.languages import LanguageSample
-from indexer.storage.records import BATCH
 from indexer.workflows.replacing import Sample, quite_different
 
 _MAX_ID_BYTES = 512  # the engine's limit
@@ -69,15 +69,8 @@ class Staging:
                 "SELECT row, record FROM planned, staged WHERE plan = ? AND row = staged.rowid ORDER BY row"
             )
             rows = self._database.execute(query, (plan,))
-        batch, size = [], 0
-        for row, record in rows:
-            batch.append((row, _DECODER.decode(record)))
-            size += len(record)
-            if len(batch) == BATCH or size > _BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
+        for batch in sized_batches(rows, BATCH, _BATCH_BYTES, lambda row: len(row[1])):
+            yield [(row, _DECODER.decode(record)) for row, record in batch]
 
     def deletions(self) -> list[str]:
         return [row[0] for row in self._database.execute("SELECT id FROM staged WHERE record IS NULL")]

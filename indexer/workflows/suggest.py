@@ -11,6 +11,7 @@ import numpy as np
 from analyzers.kernels import CORES, always_compile
 from analyzers.languages import language_shares
 from analyzers.sparse import Array, Matrix, find, places, row_of_entries, values_at, where
+from indexer.batching import sized_batches
 from indexer.errors import NotFoundError
 from indexer.methods.base import Batch
 from indexer.methods.fusion import DEPTH, FUSION
@@ -34,7 +35,8 @@ def suggest(
     options, state = options or SuggestOptions(), store.state()
     model = open_model(store, state, model_id)
     suggester = _Suggester(store, model, options, _barred(store, state, model, options.exclude))
-    return chain.from_iterable(_pipelined(suggester.suggest, _batches(records)))
+    batches = sized_batches(records, _BATCH_RECORDS, _BATCH_CHARACTERS, _characters)
+    return chain.from_iterable(_pipelined(suggester.suggest, batches))
 
 
 def warm_up(store: Store) -> None:
@@ -57,17 +59,8 @@ def _barred(store: Store, state: State, model: Model, excluded: Sequence[str]) -
     return table.columns(ids)
 
 
-def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
-    batch: list[Record] = []
-    characters = 0
-    for record in records:
-        batch.append(record)
-        characters += len(record.title) + len(record.abstract)
-        if len(batch) == _BATCH_RECORDS or characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+def _characters(record: Record) -> int:
+    return len(record.title) + len(record.abstract)
 
 
 def _pipelined(

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from indexer import formats
+from indexer.batching import batches
 from indexer.errors import InputError, NotFoundError
 from indexer.loads import VocabularyReport
 from indexer.progress import Reporter
 from indexer.storage.layout import ANNOTATION
-from indexer.storage.records import Stored, batches
+from indexer.storage.records import Stored
 from indexer.storage.state import State
 from indexer.storage.store import Store
 from indexer.vocabulary import Category, Vocabulary
