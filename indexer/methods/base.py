@@ -69,6 +69,17 @@ class TrainingSet:
         return np.asarray(self.folds != (-1 if self.hidden is None else self.hidden))
 
     @cached_property
+    def recency(self) -> Array:
+        """Each record's weight, halving with each fold further from the hidden one, or from the future."""
+        distance = np.abs(self.folds - (-1 if self.hidden is None else self.hidden))
+        return np.asarray(self.visible * 0.5 ** (distance - 1.0))
+
+    def trends(self, held: Matrix) -> Array:
+        """For each column of a (records, …) matrix: the log of its recent count over its usual one."""
+        expected = (held.T @ self.visible.astype(float)) * self.recency.sum() / max(self.visible.sum(), 1)
+        return np.asarray(np.log((held.T @ self.recency + 1) / (expected + 1)), np.float32)
+
+    @cached_property
     def sizes(self) -> Array:
         """How many records each category has."""
         return column_counts(self.categories).astype(np.float32)

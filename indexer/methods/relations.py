@@ -32,6 +32,8 @@ class Relations:
     """Learnt from the training records' categories."""
 
     sizes: Array
+    trends: Array
+    """Whether each category has been given more or less often of late."""
     companions: Matrix
     """(categories, categories): about the share of the row's records that have the column too."""
     profiles: Matrix
@@ -53,6 +55,7 @@ class Relations:
         by_fact = with_values(by_fact, by_fact.data / (np.diff(holders.indptr)[row_of_entries(by_fact)] + 1))
         return cls(
             training.sizes,
+            training.trends(categories),
             companions,
             unit_rows(top_product(members, vectors.stems, _PROFILE_TERMS)),
             by_fact,
@@ -72,6 +75,7 @@ class Relations:
         has_parents = table.broader.indptr[columns + 1] - table.broader.indptr[columns]
         return {
             "size": np.log1p(pick(self.sizes, columns)),
+            "trend": pick(self.trends, columns),
             "never given": pick(self.sizes, columns) == 0,
             "profile": np.sqrt(pair_products(batch.vectors.stems, self.profiles, rows, columns)),
             "facts": np.sqrt(

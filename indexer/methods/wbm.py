@@ -108,9 +108,10 @@ class Wbm:
 
         whole = training.batch.once("whole names", matches)
         whole = where(whole, training.visible[row_of_entries(whole)])
-        right = column_counts(whole.multiply(training.categories).tocsr())
+        right = whole.multiply(training.categories).tocsr()
         return WbmRanker(
-            self, training.sizes, column_counts(whole).astype(np.float32), right.astype(np.float32),
+            self, training.sizes, column_counts(whole).astype(np.float32),
+            column_counts(right).astype(np.float32), training.trends(whole), training.trends(right),
             self._translations(training),
         )  # fmt: skip
 
@@ -152,6 +153,8 @@ class WbmRanker(Ranker):
     sizes: Array
     matched: Array
     right: Array
+    matched_trends: Array
+    right_trends: Array
     translations: Matrix
 
     def renamed(self, method: Wbm) -> Self:
@@ -253,6 +256,8 @@ class WbmRanker(Ranker):
             "matches before": np.log1p(matched),
             "matches right": np.log((right + 0.2) / (matched + 1)),
             "whole and right": whole * (right + 0.2) / (matched + 1),
+            "matches of late": pick(self.matched_trends, columns),
+            "right of late": pick(self.right_trends, columns),
             "named when given": (right + 0.5) / (sizes + 1),
         }
 

@@ -63,6 +63,13 @@ def test_llsf_learns_nothing_of_a_hidden_fold(problem):
     assert Llsf(passes=60).train(training.without(1)).weights.toarray() == pytest.approx(expected, abs=0.02)
 
 
+def test_a_trend_compares_recent_use_with_usual_use():
+    given = matrix([[1, 0], [0, 1], [0, 1]])
+    training = TrainingSet(None, given, None, folds=np.arange(3))
+    # The weights are 1, 1/2 and 1/4, so an average record weighs 7/12.
+    assert training.trends(given) == pytest.approx(np.log([2 / (1 + 7 / 12), 1.75 / (1 + 14 / 12)]))
+
+
 def test_the_network_s_gradient_matches_small_differences():
     random = np.random.default_rng(0)
     shapes = [(3, 4), (4,), (4, 2), (2,), (2,), (3,), (1,)]
