@@ -33,10 +33,17 @@ def from_entries(rows: Array, columns: Array, values: Array | None, shape: tuple
     return csr_array((data, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
 
 
+def summed(starts: Array, columns: Array, values: Array | None, width: int) -> Matrix:
+    """As `from_rows`, where a row may have a column several times. The arrays given are left as they are."""
+    matrix = from_rows(starts.copy(), columns.copy(), None if values is None else values.copy(), width)
+    matrix.sum_duplicates()
+    return matrix
+
+
 def starts_of(lengths: Array | list[int]) -> Array:
     """Where each of several consecutive runs starts, and where the last ends."""
     starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=starts[1:])
     return starts
 
 
@@ -64,7 +71,7 @@ def with_values(matrix: Matrix, values: Array | None) -> Matrix:
 
 def where(matrix: Matrix, keep: Array) -> Matrix:
     """The entries for which `keep` is true."""
-    kept = np.flatnonzero(keep)
+    (kept,) = keep.nonzero()
     return from_rows(
         kept.searchsorted(matrix.indptr), matrix.indices[kept], matrix.data[kept], matrix.shape[1]
     )
@@ -212,7 +219,7 @@ PAIR_PRODUCTS = Kernel(_pair_products)
 def read_only(array: Array, dtype: type) -> Array:
     """One type for arrays in memory and on disk, so that a kernel is compiled once."""
     view: Array = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 
@@ -236,7 +243,7 @@ def top_product(a: Matrix, b: Matrix, wanted: int) -> Matrix:
         return loop(a_starts[rows.start : rows.stop + 1], *a_entries, *b_arrays, width, wanted)
 
     parts = in_parallel(part, spans(a.shape[0], _ROWS_AT_ONCE))
-    lengths, columns, values = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    lengths, columns, values = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
     return from_rows(starts_of(lengths), columns, values, width)
 
 
@@ -269,15 +276,17 @@ def find(sorted_keys: Array, keys: Array) -> Array:
     """Where each key stands in `sorted_keys`, or -1."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)
-    at = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
-    return np.where(sorted_keys[at] == keys, at, -1)
+    at: Array = sorted_keys.searchsorted(keys)
+    at[sorted_keys.take(at, mode="clip") != keys] = -1
+    return at
 
 
 def pick(values: Array, positions: Array, missing: float = 0) -> Array:
     """`values[positions]`, with `missing` for a position of -1 or past the end."""
-    inside = (positions >= 0) & (positions < len(values))
-    picked = np.full(len(positions), missing, values.dtype)
-    picked[inside] = values[positions[inside]]
+    if not len(values):
+        return np.full(len(positions), missing, values.dtype)
+    picked = values.take(positions, mode="clip")
+    picked[(positions < 0) | (positions >= len(values))] = missing
     return picked
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from analyzers import terms
 from analyzers.numbering import numbered_words
-from analyzers.sparse import Array, Matrix, from_entries, from_rows, ranges, starts_of, where, with_values
+from analyzers.sparse import Array, Matrix, ranges, starts_of, summed, where, with_values
 
 GRAM_LENGTH = 4
 _POWERS = np.cumprod(np.full(256, 0x9E3779B97F4A7C15, np.uint64))
@@ -82,9 +82,7 @@ class Terms:
     def count(cls, starts: Array, keys: Array, weights: Array | None = None) -> "Terms":
         """Count the occurrences `keys[starts[r]:starts[r + 1]]` of each row r."""
         distinct, columns = np.unique(keys, return_inverse=True)
-        matrix = from_rows(starts.copy(), columns, weights, len(distinct))
-        matrix.sum_duplicates()
-        return cls(matrix, distinct)
+        return cls(summed(starts, columns, weights, len(distinct)), distinct)
 
 
 @dataclass(frozen=True)
@@ -174,7 +172,7 @@ class Texts:
 
     def count_words(self, weights: Array) -> Matrix:
         """(texts, words): the sum of a weight over each word's occurrences."""
-        return from_entries(self.token_rows, self.tokens, weights, (len(self), len(self.words)))
+        return summed(self.starts, self.tokens, weights, len(self.words))
 
     @cached_property
     def word_counts(self) -> Matrix:
@@ -184,8 +182,8 @@ class Texts:
     @cached_property
     def title_words(self) -> Matrix:
         """(texts, words): 1 for each word of the title."""
-        rows, words = self.token_rows[self.in_title], self.tokens[self.in_title]
-        return with_values(from_entries(rows, words, None, (len(self), len(self.words))), None)
+        starts = starts_of(np.diff(self.bounds)[::2])
+        return with_values(summed(starts, self.tokens[self.in_title], None, len(self.words)), None)
 
     @cached_property
     def word_keys(self) -> Array:
@@ -221,10 +219,10 @@ class Texts:
 
     def by_stem(self, word_matrix: Matrix, skipped_words: Array | None = None) -> Terms:
         """(texts, stems): a matrix over words summed by stem, without the words marked as skipped."""
-        stems = self.stems_of_words.matrix
         if skipped_words is not None:
-            stems = where(stems, ~skipped_words)
-        return Terms(word_matrix @ stems, self.stems_of_words.keys)
+            word_matrix = where(word_matrix, ~skipped_words[word_matrix.indices])
+        keys, columns = self.stems_of_words.keys, self.word_stem_columns[word_matrix.indices]
+        return Terms(summed(word_matrix.indptr, columns, word_matrix.data, len(keys)), keys)
 
     @cached_property
     def stems(self) -> Terms:

@@ -70,8 +70,8 @@ class Study:
         if unknown:
             examples = ", ".join(f'"{name}"' for name, _ in unknown.most_common(3))
             reporter.warning(
-                f"{len(unknown):,} categories, given {unknown.total():,} times, are unknown or deprecated, "
-                f"and are not learnt: {examples}. Load a vocabulary that has them to use them."
+                f"Categories that are unknown or deprecated, and are not learnt: {len(unknown):,}, given "
+                f"{unknown.total():,} times: {examples}. Load a vocabulary that has them to use them."
             )
         for field in options.fields:
             if not any(field in record.extra for record in records):

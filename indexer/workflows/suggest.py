@@ -1,5 +1,6 @@
 """Rank categories for a stream of records. Nothing is written."""
 
+import mmap
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +18,7 @@ from indexer.methods.base import Batch
 from indexer.methods.fusion import DEPTH, FUSION
 from indexer.options import SuggestOptions
 from indexer.records import Record
+from indexer.storage.plain import flatten
 from indexer.storage.state import State
 from indexer.storage.store import Store
 from indexer.suggestions import RecordSuggestions, Suggestion
@@ -40,8 +42,10 @@ def suggest(
 
 
 def warm_up(store: Store) -> None:
-    """Open the model and compile its loops, so that the first request is as fast as the rest."""
+    """Read the model and compile its loops, so that the first request is as fast as the rest."""
     always_compile()
+    for array in flatten(open_model(store, store.state()))[1].values():
+        array.reshape(-1)[:: mmap.PAGESIZE // array.itemsize].sum()  # maps each page in
     for _ in suggest(store, [Record("", "catalog")]):
         pass
 

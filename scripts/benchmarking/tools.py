@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote
 import psutil
 
 from analyzers.terms import SNOWBALL
-from benchmarking.corpora import Corpus, Suggested, records_in, write_lines
+from benchmarking.corpora import Corpus, Suggested, records_in
 from benchmarking.processes import Command, Cost, timed
 from indexer import Record, formats
 from indexer.engine.node import LocalNode
@@ -135,11 +135,13 @@ class Annif:
         return timed([self._program, *arguments], self.environment, output)
 
     def _documents(self, file: Path) -> Path:
-        rows = (
-            {"text": text_of(record), "subjects": [{"uri": _URI + quote(c, "")} for c in record.categories]}
-            for record in records_in(file)
-        )
-        return write_lines(self.scratch / "documents.jsonl", rows)
+        """As TSV, which Annif reads much faster than JSON Lines."""
+        documents = self.scratch / "documents.tsv"
+        with documents.open("w", encoding="utf-8") as lines:
+            for record in records_in(file):
+                subjects = " ".join(f"<{_URI}{quote(each, '')}>" for each in record.categories)
+                lines.write(f"{' '.join(text_of(record).split())}\t{subjects}\n")
+        return documents
 
     def train(self, corpus: Corpus) -> Cost:
         """Converting the files is not timed."""
