@@ -90,11 +90,12 @@ def print_training_report(report: "TrainingReport", output_format: str = "table"
                 "method": m.method,
                 "nDCG@10 alone": m.alone,
                 "adds to the others": m.adds,
-                "in the fusion": m.used,
             }
             for m in report.methods
         )
         print_rows(rows, "table")
+        for unused in (gain.method for gain in report.methods if not gain.used):
+            click.echo(f"The fusion leaves out {unused}, which add too little for their time.")
         click.echo()
 
 
