@@ -159,9 +159,9 @@ class Engine:
         return bulk.stream(send, actions, self._patience, max_actions, max_bytes)
 
     def write(self, actions: Iterable[Action], **options: Any) -> None:
-        """`bulk` for writes that must all succeed."""
+        """`bulk` for writes that must all succeed. A `create` that was sent twice has."""
         for outcome in self.bulk(actions, **options):
-            if outcome.error:
+            if outcome.error and (outcome.action.op, outcome.status) != ("create", 409):
                 raise refusal(outcome.status, {"type": outcome.error, "reason": outcome.reason})
 
     def scan(

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from analyzers.kernels import CORES, in_parallel, spans
-from analyzers.sparse import Array, Matrix, best_first, stacked, where
+from analyzers.sparse import Array, Matrix, best_first, row_lengths, row_of_entries, stacked, where
 from indexer.engine.client import Engine
 from indexer.evaluation.measures import Trial, ndcg
 from indexer.methods.base import Evidence, TrainingSet
@@ -62,6 +62,9 @@ def hold_out(
     def examine(panel: Panel, rows: Array) -> tuple[dict[str, Matrix], Matrix, Evidence]:
         batch = training.batch.take(rows)
         rankings = panel.rank(batch, engine, fusion.members)
+        worded = row_lengths(batch.vectors.stems) > 0  # a new record with no word gets no confident category
+        for name, each in rankings.items():
+            rankings[name] = Ranking(where(each.scores, worded[row_of_entries(each.scores)]), each.workings)
         if not listed:
             matched = rankings["wbm"].scores
             rankings["wbm"] = Ranking(where(matched, panel.relations.sizes[matched.indices] > 0))
@@ -94,7 +97,9 @@ def fit_single(name: str, ranking: Ranking, truth: Matrix) -> tuple[Scorer, Matr
     candidates = Candidates([ranking.scores], truth.shape[1])
     right = candidates.values(truth) > 0
     evidence = standing(name, ranking, candidates)
-    judge, found = fit_judge(GUESSES[name], evidence, right, _parts(candidates, 2), width=8, epochs=3)
+    judge, found = fit_judge(
+        GUESSES[name], evidence, right, _parts(candidates, 2), width=16, epochs=6, pace=6
+    )
     return Scorer((name,), judge), in_ranked_order(ranking, candidates, found)
 
 

@@ -50,11 +50,18 @@ class Judge:
 
 
 def fit_judge(
-    guess: Mapping[str, float], evidence: Evidence, right: Array, parts: Array, width: int, epochs: int
+    guess: Mapping[str, float],
+    evidence: Evidence,
+    right: Array,
+    parts: Array,
+    width: int,
+    epochs: int,
+    pace: float = 1,
 ) -> tuple[Judge, Array]:
     """A judge, and each candidate's confidence by a network that was not fitted on it.
 
     `parts` numbers each candidate's part from 0. There is a network for each part, fitted on the others.
+    Where the guess may be far off, a `pace` above 1 takes longer steps.
     """
     features, guesses = tuple(evidence), first_guess(guess, evidence)
     # Most candidates are plainly wrong. A sample of those, weighted up, teaches as much.
@@ -65,7 +72,7 @@ def fit_judge(
         rows, unseen = np.flatnonzero(sampled & (parts != part)), np.flatnonzero(parts == part)
         inputs = _as_columns(evidence, features, rows)
         target = right[rows].astype(np.float32)
-        network = fit_network(inputs, guesses[rows], target, 1 / chance[rows], width, epochs, seed=part)
+        network = fit_network(inputs, guesses[rows], target, 1 / chance[rows], width, epochs, pace, seed=part)
         return network, network(_as_columns(evidence, features, unseen))
 
     if not len(right) or parts.min() == parts.max():

@@ -75,7 +75,9 @@ class Neighbours:
 
     def fill(self, engine: Engine, records: Sequence[Record], texts: Texts) -> None:
         """Index the training records, and merge them into one segment, where searches are fastest."""
-        engine.write(self._writes(records, texts, ({"row": row} for row in range(len(records)))))
+        writes = self._writes(records, texts, ({"row": row} for row in range(len(records))))
+        # Were a repeated request to replace documents, their deleted copies would still count in the scores.
+        engine.write(write._replace(op="create") for write in writes)
         engine.refresh(self.index)
         engine.request("POST", path(self.index, "_forcemerge"), params={"max_num_segments": 1})
         engine.refresh(self.index)

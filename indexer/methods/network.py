@@ -85,7 +85,14 @@ def _views(parameters: Array, features: int, width: int) -> Network:
 
 
 def fit_network(
-    inputs: Array, guesses: Array, right: Array, weights: Array, width: int, epochs: int, seed: int
+    inputs: Array,
+    guesses: Array,
+    right: Array,
+    weights: Array,
+    width: int,
+    epochs: int,
+    pace: float,
+    seed: int,
 ) -> Network:
     """Minimize Σ weight × log loss + penalty × |parameters|² / 2, by Adam with a falling rate."""
     rows, features = inputs.shape
@@ -110,8 +117,8 @@ def fit_network(
         slope += pull * parameters
         mean += 0.1 * (slope - mean)
         square += 0.01 * (slope * slope - square)
-        pace = _RATE * (1 - step / (steps + 1)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        parameters -= np.float32(pace) * mean / (np.sqrt(square) + 1e-6)
+        rate = pace * _RATE * (1 - step / (steps + 1)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+        parameters -= np.float32(rate) * mean / (np.sqrt(square) + 1e-6)
         parameters[np.abs(parameters) < 1e-8] = 0  # denormal numbers are very slow
     # The standardization moves into the weights, so that the network takes the evidence as it is.
     network.first[:] /= spread[:, None]

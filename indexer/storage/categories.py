@@ -67,7 +67,8 @@ class Categories:
         with store.leases.hold("vocabulary load") as lease_id:
             index = store.index("categories", lease_id)
             store.engine.create_index(index, layout.categories_index(state))
-            store.engine.write(_writes(index, vocabulary), max_actions=5000)
+            created = (write._replace(op="create") for write in _writes(index, vocabulary))
+            store.engine.write(created, max_actions=5000)
             store.engine.refresh(index)
 
             def switched(state: State) -> State:
