@@ -126,7 +126,7 @@ def sweep_stoplists(
     study, options = bench.study, _settled(options, bench.study, reporter)
     with reporter.task("Finding word strengths"):
         tables = {language: study.word_table(language) for language in study.reader.analysis.standard}
-        pairs = sum(len(study.related(language)[0]) for language in tables)
+        pairs = sum(len(study.related[language][0]) for language in tables)
     if not pairs:
         reporter.warning("No two records are related, so every word has strength 0. Try a lower --cosine.")
     results, details, uncut = [], [], dict[str, Run]()

@@ -112,13 +112,18 @@ class Study:
         )
         return nearest(self.vectors.stems, wanted)
 
-    def related(self, language: str) -> tuple[Array, Array]:
-        """The pairs of related records in a language."""
-        return related_in(language, self.vectors.texts, self.near, self.options.cosine, self.options.related)
+    @cached_property
+    def related(self) -> dict[str, tuple[Array, Array]]:
+        """The pairs of related records in each language."""
+        texts, options = self.vectors.texts, self.options
+        return {
+            language: related_in(language, texts, self.near, options.cosine, options.related)
+            for language in self.reader.analysis.standard
+        }
 
     def word_table(self, language: str) -> WordTable:
         """A language's words, with their strengths."""
-        texts, pairs = self.vectors.texts, self.related(language)
+        texts, pairs = self.vectors.texts, self.related[language]
         stems = texts.content_stems.matrix
         own = stems[np.flatnonzero(np.array(texts.languages) == language)]
         return WordTable.of(texts, language, word_strengths(stems, *pairs), chance_levels(own, *pairs))

@@ -76,7 +76,7 @@ def _stoplists(study: Study, held_out: Sequence[int]) -> tuple[dict[str, WordTab
     for language, mild in study.reader.analysis.standard.items():
         threshold = None if options.cut == "standard" else options.cut
         if options.cut is None and held_out:
-            threshold = choose_cut(study.training, held_out, language, texts, study.related(language))
+            threshold = choose_cut(study.training, held_out, language, texts, study.related[language])
         tables[language] = study.word_table(language)
         stoplists[language] = Stoplist.cut(tables[language], threshold, mild, listed_words(options.protect))
     return tables, stoplists
